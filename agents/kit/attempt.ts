@@ -1,0 +1,149 @@
+/** One attempt at a step, from the claim to the completion that the hub will judge. */
+import { randomUUID } from 'node:crypto';
+import { formatDuration } from '../../shared/duration.ts';
+import { formatPath, type Path, toJson } from '../../shared/json.ts';
+import type { Observation } from '../../shared/observation.ts';
+import {
+  type AgentToolInput,
+  ARTIFACT_CHUNK_BYTES,
+  type ClaimedStep,
+  type SharedContext,
+} from '../../shared/protocol.ts';
+import { messageOf } from '../../shared/text.ts';
+import type { Agent, Step } from './agent.ts';
+import { StepFailure } from './failure.ts';
+import type { HubClient } from './hub-client.ts';
+
+export type Completion = AgentToolInput<'complete_step'>;
+
+export interface Claim {
+  lease: string;
+  step: ClaimedStep;
+  context: SharedContext;
+}
+
+/** After the signal aborts, an agent has this long to gather evidence and throw before it is left behind. */
+const GRACE_MS = 5000;
+const BATCH_SIZE = 40;
+
+export class Attempt {
+  readonly #hub: Pick<HubClient, 'call'>;
+  readonly #claim: Claim;
+  readonly #abort = new AbortController();
+  readonly #completion: Completion;
+  #unsent: Observation[] = [];
+  #sending: Promise<void> = Promise.resolve();
+  #version: number;
+
+  constructor(hub: Pick<HubClient, 'call'>, claim: Claim) {
+    this.#hub = hub;
+    this.#claim = claim;
+    this.#completion = { lease: claim.lease };
+    this.#version = claim.context.version;
+  }
+
+  /** Never rejects: whatever goes wrong is the completion's `error`. */
+  async perform(agent: Agent): Promise<Completion> {
+    const { timeoutMs, effect } = this.#claim.step;
+    const timer = setTimeout(() => {
+      const message = `The step did not finish within ${formatDuration(timeoutMs)}.`;
+      this.stop(new StepFailure('timeout', message, { unsettled: effect !== 'read' }));
+    }, timeoutMs);
+    const started = performance.now();
+    try {
+      const step = this.#step(parseInput(agent, this.#claim.step.input));
+      this.#completion.result = toJson(await this.#withinGrace(async () => agent.perform?.(step)));
+    } catch (thrown) {
+      const failure = this.#failureFor(thrown);
+      Object.assign(this.#completion, { error: failure.error, result: failure.result });
+    }
+    clearTimeout(timer);
+    const durationMs = Math.round(performance.now() - started);
+    await this.#sending;
+    return { ...this.#completion, durationMs, observations: this.#unsent.splice(0) };
+  }
+
+  stop(reason: StepFailure): void {
+    this.#abort.abort(reason);
+  }
+
+  /** Sends the evidence gathered so far. What cannot be sent now goes with the completion. */
+  flush(): void {
+    const observations = this.#unsent.splice(0);
+    if (observations.length === 0) return;
+    this.#sending = this.#sending.then(async () => {
+      try {
+        await this.#hub.call('publish', { lease: this.#claim.lease, observations: toJson(observations) as [] });
+      } catch {
+        this.#unsent = [...observations, ...this.#unsent];
+      }
+    });
+  }
+
+  #step(input: unknown): Step<unknown> {
+    const { lease, step, context } = this.#claim;
+    return {
+      ...step,
+      input,
+      context,
+      deadline: Date.now() + step.timeoutMs,
+      signal: this.#abort.signal,
+      readContext: async () => {
+        const current = await this.#hub.call('get_context', { lease });
+        this.#version = current.version;
+        return current;
+      },
+      observe: (observation) => {
+        if (this.#unsent.push(observation) >= BATCH_SIZE) this.flush();
+      },
+      attach: (name, mediaType, bytes) => this.#attach(name, mediaType, Buffer.from(bytes)),
+      publishState: async (state) => {
+        this.#version = (await this.#hub.call('publish', { lease, state, baseVersion: this.#version })).version;
+      },
+      keepSession: (session) => void (this.#completion.session = session),
+      conclude: (conclusion) => void (this.#completion.conclusion = conclusion),
+    };
+  }
+
+  async #attach(name: string, mediaType: string, bytes: Buffer): Promise<void> {
+    const id = randomUUID();
+    for (let part = 0; part === 0 || part * ARTIFACT_CHUNK_BYTES < bytes.length; part++) {
+      const base64 = bytes.toString('base64', part * ARTIFACT_CHUNK_BYTES, (part + 1) * ARTIFACT_CHUNK_BYTES);
+      await this.#hub.call('publish', { lease: this.#claim.lease, artifact: { id, part, base64 } });
+    }
+    this.#unsent.push({ kind: 'artifact', id, name, mediaType, bytes: bytes.length });
+  }
+
+  #withinGrace(work: () => Promise<unknown>): Promise<unknown> {
+    const { signal } = this.#abort;
+    return new Promise((resolve, reject) => {
+      signal.addEventListener('abort', () => setTimeout(() => reject(signal.reason), GRACE_MS).unref());
+      work().then(resolve, reject);
+    });
+  }
+
+  #failureFor(thrown: unknown): Pick<StepFailure, 'error' | 'result'> {
+    const stopped = this.#abort.signal.reason as StepFailure | undefined;
+    if (!isStepFailure(thrown)) return stopped ?? new StepFailure('other', messageOf(thrown));
+    // What goes wrong once a step has been told to stop says nothing about the system.
+    return stopped && stopped.error.kind !== 'timeout' ? { error: stopped.error, result: thrown.result } : thrown;
+  }
+}
+
+/** By name, since a user's code may have loaded another copy of the class. */
+function isStepFailure(thrown: unknown): thrown is StepFailure {
+  return thrown instanceof Error && thrown.name === 'StepFailure';
+}
+
+function parseInput({ layer }: Agent, input: unknown): unknown {
+  const parsed = layer?.input?.safeParse(input);
+  if (!parsed) return input;
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(
+    ({ path, message }) => `${formatPath([layer?.name ?? '', ...(path as Path)])}: ${message}`,
+  );
+  throw new StepFailure(
+    'journey',
+    `The step's input is not valid once its values are filled in. ${problems.join('; ')}`,
+  );
+}

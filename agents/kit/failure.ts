@@ -1,0 +1,20 @@
+import type { Json } from '../../shared/json.ts';
+import type { ErrorKind, StepError } from '../../shared/step.ts';
+
+export interface FailureDetails extends Omit<StepError, 'kind' | 'message'> {
+  /** What the step had gathered before it failed. */
+  result?: Json;
+}
+
+/** Thrown by an agent to end its step with an error that the verdict can reason about. */
+export class StepFailure extends Error {
+  override readonly name = 'StepFailure';
+  readonly error: StepError;
+  readonly result: Json | undefined;
+
+  constructor(kind: ErrorKind, message: string, { result, ...rest }: FailureDetails = {}) {
+    super(message);
+    this.error = { kind, message, ...rest };
+    this.result = result;
+  }
+}

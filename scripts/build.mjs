@@ -1,0 +1,44 @@
+// Bundles every `NAME.entry.ts` to `dist/NAME.js`. Does nothing when no source has changed.
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+
+process.chdir(join(import.meta.dirname, '..'));
+
+const sources = ['shared', 'hub', 'agents', 'cli', 'journeys']
+  .filter((folder) => existsSync(folder))
+  .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+  .filter((entry) => entry.isFile() && !entry.parentPath.includes('.throughline'))
+  .map((entry) => join(entry.parentPath, entry.name))
+  .sort();
+
+const hash = createHash('sha256');
+for (const file of [...sources, 'package.json', 'scripts/build.mjs']) hash.update(file).update(readFileSync(file));
+const stamp = hash.digest('hex');
+const STAMP_FILE = 'dist/.stamp';
+
+if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
+  console.error('Building Throughline…');
+  const { build } = await import('esbuild');
+  rmSync('dist', { recursive: true, force: true });
+  await build({
+    entryPoints: sources
+      .filter((file) => file.endsWith('.entry.ts'))
+      .map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    // Native code, or packages that find their own files at run time.
+    external: ['better-sqlite3', 'playwright', 'appium', 'jiti', 'pg', 'mysql2', 'pino', 'supertest'],
+    banner: {
+      js: "import { createRequire as createRequireForBundle } from 'node:module'; const require = createRequireForBundle(import.meta.url);",
+    },
+    logLevel: 'warning',
+  });
+  if (existsSync('dist/throughline.js')) chmodSync('dist/throughline.js', 0o755);
+  writeFileSync(STAMP_FILE, stamp);
+}

@@ -1,0 +1,162 @@
+/** The run log: every fact about a run, in order. Context, verdict and reports are all computed from it. */
+import type { Finding } from './finding.ts';
+import type { Json, JsonObject, Path } from './json.ts';
+import type { Effect } from './manifest.ts';
+import type { Observation } from './observation.ts';
+import type { Conclusion, RunOutcome, StepError, StepOutcome } from './step.ts';
+import type { Site } from './system.ts';
+
+/** A spot in a file; lines and columns count from 1. */
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+}
+
+/** A value that a step or a fact took from an earlier step. */
+export interface Use {
+  step: string;
+  path: Path;
+}
+
+/** One pass through a step. Its id is `signin.token` inside a `use`, and `lines[0]` inside an `each`. */
+export interface StepInfo {
+  /** A layer's name; or `use` or `parallel`. */
+  layer: string;
+  /** What ran, where the layer's name would mislead: `mobile web`. */
+  label?: string;
+  title: string;
+  phase: 'steps' | 'finally' | 'review';
+  /** It only holds other steps: a `use`, a `parallel`, or the whole of an `each`. */
+  group?: boolean;
+  parent?: string;
+  effect: Effect;
+  actor: string;
+  system?: string;
+  owner?: string;
+  place?: Place;
+  uses: Use[];
+  /** It holds a check of its own, so passing says something about the system. */
+  checked: boolean;
+}
+
+/** One expectation that the hub evaluated. */
+export interface Check {
+  /** `implied` is the layer's default; `system` the system's own `expect`. */
+  from: 'expect' | 'implied' | 'system' | 'assert' | 'calls' | 'under' | 'session' | 'schema';
+  passed: boolean;
+  /** Where in the result; for `calls`, the key as written comes first. */
+  path: Path;
+  expected?: Json;
+  /** Absent when the result had nothing there. */
+  actual?: Json;
+  /** Only on a failure. */
+  message?: string;
+  /** The check itself could not be evaluated. */
+  broken?: boolean;
+}
+
+export const FACT_TYPES = ['exact', 'money', 'number', 'date', 'instant', 'text'] as const;
+export type FactType = (typeof FACT_TYPES)[number];
+
+/** An `agree` value as one step holds it. */
+export interface FactValue {
+  /** As the journey writes it. */
+  source: string;
+  uses: Use[];
+  value?: Json;
+  /** The form in which it was compared: digits, an ISO date, trimmed text. */
+  normal?: string;
+  currency?: string;
+  /** Why it could not be had, or read. */
+  problem?: string;
+}
+
+export interface Fact {
+  name: string;
+  as: FactType;
+  outcome: 'agreed' | 'differs' | 'unchecked';
+  values: FactValue[];
+  place?: Place;
+}
+
+export interface RunHeader {
+  id: string;
+  ref: string;
+  /** The journey's name, with its case where it has `cases`. */
+  journey: string;
+  intent?: string;
+  tags: string[];
+  owner?: string;
+  file?: string;
+  /** SHA-256 of the journey's text. */
+  hash: string;
+  environment?: string;
+  build?: string;
+  startedBy?: string;
+  inputs: JsonObject;
+  traceId?: string;
+  sites: Site[];
+  /** The steps as written, before `each` and `use` unfold. */
+  outline: { id: string; layer: string; title: string }[];
+}
+
+/** `condition`: its `if` was false. `failure`: an earlier step failed. `reference`: a value it needs never came. */
+export type SkipReason = 'condition' | 'failure' | 'reference' | 'stopped';
+
+export type RunEvent =
+  | { type: 'run-started'; run: RunHeader }
+  | { type: 'run-stopped'; reason: 'cancelled' | 'timeout'; by?: string }
+  | { type: 'phase-started'; phase: 'finally' | 'review' }
+  | { type: 'run-ended'; outcome: RunOutcome }
+  /** A client gave an open run one more step. */
+  | { type: 'step-added'; step: string; source: Json }
+  | { type: 'step-reached'; step: string; info: StepInfo }
+  /** A group began: `values` are the items of an `each`, or the inputs of a `use`. */
+  | { type: 'group-opened'; step: string; values?: Json }
+  | { type: 'approval-requested'; step: string }
+  | { type: 'approval-given'; step: string; by: string; granted: boolean }
+  | {
+      type: 'step-offered';
+      step: string;
+      attempt: number;
+      readyAt: number;
+      /** On the first attempt only. */
+      input?: Json;
+      /** Why it is offered again. */
+      reason?: 'eventually' | 'holds' | 'settling' | 'retry' | 'lease-lost';
+    }
+  | { type: 'step-claimed'; step: string; agent: { id: string; name: string; version?: string }; until: number }
+  | { type: 'lease-confirmed'; step: string; until: number }
+  | { type: 'lease-revoked'; step: string; reason: string }
+  | { type: 'observed'; step: string; observation: Observation }
+  | { type: 'state-published'; step: string; values: JsonObject }
+  | { type: 'finding-published'; step: string; finding: Finding }
+  | {
+      type: 'attempt-ended';
+      step: string;
+      attempt: number;
+      passed: boolean;
+      durationMs: number;
+      result?: Json;
+      error?: StepError;
+      conclusion?: Conclusion;
+      checks: Check[];
+    }
+  | {
+      type: 'step-ended';
+      step: string;
+      outcome: StepOutcome;
+      skipped?: SkipReason;
+      /** What the hub itself found wrong; an agent's error is on the last attempt. */
+      error?: StepError;
+      /** A group's result; any other step's is on its last attempt. */
+      result?: Json;
+      /** It ran after a write was skipped, so it is evidence and never a cause. */
+      afterSkip?: boolean;
+    }
+  | { type: 'fact-judged'; fact: Fact };
+
+/** `seq` counts from 1 within a run, and is what `evidence` cites. `at` is the hub's clock. */
+export type LoggedEvent = RunEvent & { seq: number; at: number };
+export type EventOf<Type extends RunEvent['type']> = Extract<LoggedEvent, { type: Type }>;

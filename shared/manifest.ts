@@ -1,0 +1,68 @@
+/**
+ * All that the hub knows of a layer or an observer. A manifest is light: it loads without its agent, so journeys can
+ * be checked offline, and a new layer needs no change to the hub.
+ */
+import type * as z from 'zod';
+import type { Json, JsonObject, Path } from './json.ts';
+
+export type Effect = 'read' | 'idempotent' | 'write';
+
+/** A check that applies unless the step says something of its own about `path`. */
+export interface ImpliedCheck {
+  path: string[];
+  pattern: Json;
+  /** What it means when it does not hold: "the answer holds GraphQL errors". */
+  meaning: string;
+}
+
+/** What can be told about a step from its input as written, with its `${…}` still unresolved. */
+export interface StepTraits {
+  /** A few words for a progress line: `POST /api/login`. */
+  title: string;
+  effect: Effect;
+  /** What ran, where the layer's name would mislead: `mobile web`. */
+  label?: string;
+  /** The keys of the result, where they are known, so that a slip in `expect` or a reference is caught early. */
+  resultKeys?: string[];
+  implied?: ImpliedCheck[];
+  /** Strings of the input that are URL paths: a value put into part of one is URL-encoded. */
+  urlPaths?: Path[];
+  /** Strings of the input that name files. */
+  files?: Path[];
+  /** Strings of the input that take no `${…}`, such as SQL, with what to do instead. */
+  literal?: { path: Path; hint: string }[];
+  /** The agent sees the traffic, so the step may have `calls`. */
+  seesCalls?: boolean;
+  /** The input itself holds checks (`see`), so passing says something even without `expect`. */
+  checks?: boolean;
+  /** The step's limit when it sets no `timeout`. */
+  timeoutMs?: number;
+}
+
+export interface LayerManifest {
+  name: string;
+  summary: string;
+  input: z.ZodType;
+  /** The keys that this layer adds to a system, and which systems it can work on. Absent if it needs none. */
+  system?: { keys: z.ZodRawShape; fits: (settings: JsonObject) => boolean; example: string };
+  /** `input` has passed the schema, except that any value may still be a whole `${…}`. */
+  traits: (input: Json, settings: JsonObject) => StepTraits;
+  /** Its agent holds something open between steps (a browser), so a run's steps all go to the same agent. */
+  sticky?: boolean;
+  /** It runs the journey's own code, which a journey from an MCP client may not. */
+  runsCode?: boolean;
+}
+
+/** An agent that takes no steps, and reviews each run's events. Journeys and the config set it up under its name. */
+export interface ObserverManifest {
+  name: string;
+  summary: string;
+  settings: z.ZodType;
+  /** Whether, with these settings, a run cannot pass without its review. */
+  required: (settings: JsonObject) => boolean;
+}
+
+export interface Catalog {
+  layers: readonly LayerManifest[];
+  observers: readonly ObserverManifest[];
+}

@@ -1,0 +1,124 @@
+/** What agents saw while they worked. Times are milliseconds since the epoch, by the agent's clock. */
+import * as z from 'zod';
+import { jsonField } from './fields.ts';
+
+/** Bodies and page text are cut to this many characters; a step's result is not. */
+export const OBSERVED_TEXT_LIMIT = 16_384;
+
+/** Lower-case names. Several `set-cookie` values are joined by a line break. */
+const headers = z.record(z.string(), z.string());
+
+/** One HTTP exchange. Each hop of a redirect is a call of its own. */
+const call = z.object({
+  kind: z.literal('call'),
+  method: z.string(),
+  url: z.string(),
+  /** `step`: the agent made it. `page`: a script did (fetch or XHR). `document`: a navigation. */
+  by: z.enum(['step', 'page', 'document', 'asset']),
+  /** The GraphQL operation name or the JSON-RPC method. */
+  operation: z.string().optional(),
+  startedAt: z.number(),
+  durationMs: z.number(),
+  /** Absent when no answer came. */
+  status: z.number().optional(),
+  /** Why no whole answer came. `aborted`: the caller gave up. `pending`: still open when the step ended. */
+  failure: z.enum(['aborted', 'pending', 'timeout', 'unreachable', 'reset', 'blocked']).optional(),
+  failureText: z.string().optional(),
+  requestHeaders: headers.optional(),
+  requestBody: z.string().optional(),
+  responseHeaders: headers.optional(),
+  responseBody: z.string().optional(),
+  /** How the exchange broke its system's OpenAPI contract. */
+  violations: z.array(z.string()).optional(),
+});
+
+const query = z.object({
+  kind: z.literal('query'),
+  text: z.string(),
+  params: jsonField.optional(),
+  startedAt: z.number(),
+  durationMs: z.number(),
+  count: z.number().optional(),
+});
+
+/** One thing done to a page or an app. */
+const action = z.object({
+  kind: z.literal('action'),
+  /** Its place in the step's list, from 0. */
+  index: z.number(),
+  action: z.string(),
+  /** In words: `button "Pay now"`. */
+  target: z.string().optional(),
+  outcome: z.enum(['done', 'failed', 'skipped']),
+  startedAt: z.number(),
+  durationMs: z.number(),
+});
+
+/** A line of the browser's console or the device's log. */
+const log = z.object({
+  kind: z.literal('console'),
+  level: z.enum(['debug', 'info', 'warning', 'error']),
+  text: z.string(),
+  url: z.string().optional(),
+  at: z.number(),
+});
+
+/** An exception that the page did not catch. */
+const pageError = z.object({
+  kind: z.literal('page-error'),
+  message: z.string(),
+  stack: z.string().optional(),
+  url: z.string().optional(),
+  at: z.number(),
+});
+
+/** What the customer was looking at when the step ended. */
+const screen = z.object({
+  kind: z.literal('screen'),
+  /** `the browser` or `the phone`, as a sentence would name it. */
+  device: z.string(),
+  url: z.string().optional(),
+  title: z.string().optional(),
+  text: z.string(),
+  /** The visible text of alerts, live regions and dialogs. */
+  alerts: z.array(z.string()).default([]),
+  /** The accessibility tree; taken on failure, and when the step asks for it. */
+  snapshot: z.string().optional(),
+  /** Storage that the page or app holds, by area (`local`, `session`, a file's name). Absent where it cannot be read. */
+  storage: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  /** `ttfb`, `fcp`, `lcp` and `load` in milliseconds, and `cls`, where the page loaded during the step. */
+  vitals: z.record(z.string(), z.number()).optional(),
+  at: z.number(),
+});
+
+/** A file kept with the run, such as a screenshot. Its bytes travel apart, through `publish`. */
+const artifact = z.object({
+  kind: z.literal('artifact'),
+  id: z.string(),
+  name: z.string(),
+  mediaType: z.string(),
+  bytes: z.number(),
+});
+
+/** Anything else worth keeping. */
+const note = z.object({ kind: z.literal('note'), text: z.string(), data: jsonField.optional() });
+
+export const observationSchema = z.discriminatedUnion('kind', [
+  call,
+  query,
+  action,
+  log,
+  pageError,
+  screen,
+  artifact,
+  note,
+]);
+
+export type Observation = z.output<typeof observationSchema>;
+export type ObservationOf<Kind extends Observation['kind']> = Extract<Observation, { kind: Kind }>;
+export type Call = ObservationOf<'call'>;
+
+/** One entry of a web or mobile result's `calls`: the page's own requests and its navigations, without assets. */
+export type CallSummary = Pick<Call, 'method' | 'url' | 'operation' | 'status' | 'failure' | 'durationMs'> & {
+  path: string;
+};

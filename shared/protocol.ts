@@ -1,0 +1,144 @@
+/** The agent protocol: the arguments and answers of the MCP tools that agents call. See docs/agents.md. */
+import * as z from 'zod';
+import type { LoggedEvent } from './events.ts';
+import { jsonField, objectField } from './fields.ts';
+import { findingSchema } from './finding.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { Effect } from './manifest.ts';
+import { type Observation, observationSchema } from './observation.ts';
+import { type Session, sessionSchema } from './session.ts';
+import { conclusionSchema, type StepError, stepErrorSchema, type StepOutcome } from './step.ts';
+import type { Site, System } from './system.ts';
+
+/** MCP hosts cut a call at about a minute, so no tool waits longer than this. */
+export const MAX_WAIT_MS = 25_000;
+
+/** Bytes in one artifact chunk; as base64 it stays well under the transport's limit. */
+export const ARTIFACT_CHUNK_BYTES = 1_500_000;
+
+const lease = z.string().describe('From claim_step');
+
+/** An observation of a kind that the hub does not know is kept, as a note. */
+const observations = z.array(
+  jsonField.transform((data): Observation => {
+    const known = observationSchema.safeParse(data);
+    if (known.success) return known.data;
+    return typeof data === 'string' ? { kind: 'note', text: data } : { kind: 'note', text: 'Observed', data };
+  }),
+);
+
+export const agentToolInputs = {
+  register_agent: z.object({
+    name: z.string().min(1).max(100),
+    version: z.string().max(100).optional(),
+    layers: z
+      .array(z.object({ name: z.string().min(1), input: objectField.optional(), result: objectField.optional() }))
+      .default([])
+      .describe('Layers whose steps it takes; a new x- layer may give JSON Schemas'),
+    observes: z.boolean().default(false).describe("Receive each run's masked events"),
+  }),
+  claim_step: z.object({ agentId: z.string(), waitMs: z.number().min(0).default(0) }),
+  heartbeat: z.object({ lease }),
+  get_context: z.object({ lease, after: z.number().optional().describe('Also return the events after this seq') }),
+  publish: z.object({
+    lease,
+    observations: observations.optional(),
+    findings: z.array(findingSchema).optional(),
+    state: objectField.optional(),
+    baseVersion: z.number().optional().describe('The context version that `state` was based on'),
+    artifact: z.object({ id: z.string().regex(/^[\w-]{1,64}$/), part: z.int().min(0), base64: z.string() }).optional(),
+  }),
+  complete_step: z.object({
+    lease,
+    result: jsonField.optional(),
+    error: stepErrorSchema.optional(),
+    conclusion: conclusionSchema.optional(),
+    session: sessionSchema.optional(),
+    observations: observations.optional(),
+    findings: z.array(findingSchema).optional(),
+    durationMs: z.number().min(0).optional(),
+  }),
+};
+
+export type AgentTool = keyof typeof agentToolInputs;
+export type AgentToolInput<Tool extends AgentTool> = z.input<(typeof agentToolInputs)[Tool]>;
+export type AgentToolArguments<Tool extends AgentTool> = z.output<(typeof agentToolInputs)[Tool]>;
+
+/** What the person who started the run asked of the agents. */
+export interface RunOptions {
+  headed?: boolean;
+  /** Keep a browser trace. It holds typed secrets in clear, so it is off unless asked for. */
+  trace?: boolean;
+  /** Take an accessibility snapshot after every page step, not only a failed one. */
+  snapshots?: boolean;
+}
+
+/** A step as its agent gets it: references resolved, secrets included. */
+export interface ClaimedStep {
+  runId: string;
+  id: string;
+  layer: string;
+  attempt: number;
+  effect: Effect;
+  actor: string;
+  input: Json;
+  system?: System;
+  /** Every system of the run that is reached over HTTP. */
+  sites: Site[];
+  session: Session;
+  /** The folder of the journey file. */
+  dir: string;
+  /** Time left for this attempt. */
+  timeoutMs: number;
+  /** The secret values within `input`, to keep out of screenshots and drivers' logs. */
+  secrets: string[];
+  /** The run's W3C trace id. Absent when the config turns `traceparent` off. */
+  traceId?: string;
+  options: RunOptions;
+  /** Present on a journey from an MCP client: all that it may reach, redirects and a page's own requests included. */
+  confinement?: { origins: string[]; folder: string };
+}
+
+/** A run that has finished its steps, as an observer gets it. All of it is masked. */
+export interface ClaimedReview {
+  runId: string;
+  /** What the config and the journey hold under the observer's name. */
+  settings: JsonObject;
+  /** What this observer returned for earlier passing runs of the same journey and environment, newest first. */
+  history: Json[];
+}
+
+/** The four kinds of context that a run's agents share, masked. */
+export interface SharedContext {
+  intent: { journey: string; intent?: string; steps: { id: string; layer: string; title: string }[] };
+  /** Each step's result, and what agents published, with its writer and the version that it made. */
+  state: Record<string, { value?: Json; step: string; version: number }>;
+  version: number;
+  observations: { seq: number; step: string; observation: Observation }[];
+  verdicts: { step: string; outcome: StepOutcome; error?: StepError }[];
+  /** Set when older or larger entries were left out; `get_context` has more. */
+  partial?: boolean;
+}
+
+/** A run's events, a page at a time; with `more`, ask `get_context` for those after the last. */
+export interface EventPage {
+  events: LoggedEvent[];
+  more: boolean;
+}
+
+export interface AgentToolOutputs {
+  register_agent: { agentId: string };
+  claim_step: {
+    lease?: string;
+    step?: ClaimedStep;
+    review?: ClaimedReview;
+    context?: SharedContext;
+    /** Runs that have ended: let go of whatever is held for them. */
+    release: string[];
+  } & Partial<EventPage>;
+  heartbeat: { cancelled: boolean };
+  get_context: SharedContext & Partial<EventPage>;
+  publish: { version: number };
+  /** Not accepted: the lease had ended, and nothing changed. */
+  complete_step: { accepted: boolean };
+}

@@ -1,0 +1,42 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { type Json, stringifyJson } from './json.ts';
+
+export function truncate(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1)}…`;
+}
+
+/** A value as a message shows it: JSON, exact, and short. */
+export function show(value: Json | undefined, limit = 120): string {
+  return value === undefined ? 'nothing' : truncate(stringifyJson(value), limit);
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : many}`;
+}
+
+/** "a, b and c", cut short after `limit` items. */
+export function listOf(items: readonly string[], word = 'and', limit = 20): string {
+  if (items.length > limit) return `${items.slice(0, limit).join(', ')} ${word} ${items.length - limit} more`;
+  return items.length < 2 ? (items[0] ?? '') : `${items.slice(0, -1).join(', ')} ${word} ${items.at(-1)}`;
+}
+
+/** The known name that `typed` is probably a slip for. */
+export function nearest(typed: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  const lower = known.map((name) => name.toLowerCase());
+  const best = closest(typed.toLowerCase(), lower);
+  const allowed = typed.length <= 3 ? 1 : Math.max(2, Math.floor(typed.length / 3));
+  return distance(typed.toLowerCase(), best) <= allowed ? known[lower.indexOf(best)] : undefined;
+}
+
+/** The fix for an unknown name: the near miss where there is one, else the choices. */
+export function suggest(typed: string, known: readonly string[]): string {
+  const near = nearest(typed, known);
+  if (near !== undefined) return `Did you mean \`${near}\`?`;
+  const choices = known.map((name) => `\`${name}\``);
+  return known.length === 0 ? 'There are none to choose from.' : `Use ${listOf(choices, 'or', 30)}.`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
