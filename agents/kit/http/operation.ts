@@ -1,0 +1,51 @@
+/** GraphQL and JSON-RPC send everything to one URL, so what a call does must be read from its body. */
+import { isObject, type Json } from '../../../shared/json.ts';
+
+export interface Operation {
+  protocol: 'graphql' | 'json-rpc';
+  name?: string;
+  /** True only where the body shows that the call changes nothing. */
+  reads: boolean;
+}
+
+const GRAPHQL_TOKEN = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"|#.*|[{}()]|@?[A-Za-z_]\w*/g;
+const GRAPHQL_START = /^\s*(?:#.*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.#]/;
+
+/** The words before each top-level `{`: `['query', 'Orders']`, or none for the short form of a query. */
+function definitionsIn(document: string): string[][] {
+  const definitions: string[][] = [];
+  let words: string[] = [];
+  let depth = 0;
+  for (const [token] of document.matchAll(GRAPHQL_TOKEN)) {
+    if (token === '{' && depth === 0) {
+      definitions.push(words);
+      words = [];
+    }
+    if (token === '{' || token === '(') depth++;
+    else if (token === '}' || token === ')') depth--;
+    else if (depth === 0 && /^\w/.test(token)) words.push(token);
+  }
+  return definitions;
+}
+
+export function graphqlOperation(document: string, operationName?: Json): Operation {
+  const operations = definitionsIn(document).filter(([type]) => type !== 'fragment');
+  const named = operations.filter(([, name]) => name !== undefined && name === operationName);
+  const candidates = named.length > 0 ? named : operations;
+  const reads = candidates.length > 0 && candidates.every(([type = 'query']) => type === 'query');
+  return { protocol: 'graphql', name: candidates[0]?.[1], reads };
+}
+
+/** The operation that a JSON body asks for, if it is GraphQL or JSON-RPC. A batch goes by its first name. */
+export function operationOf(body: Json | undefined): Operation | undefined {
+  if (Array.isArray(body)) {
+    const batch = body.map((item) => (isObject(item) ? operationOf(item) : undefined));
+    return batch[0] && { ...batch[0], reads: batch.every((operation) => operation?.reads) };
+  }
+  if (!isObject(body)) return undefined;
+  const { query, operationName, method } = body;
+  if (typeof query === 'string' && GRAPHQL_START.test(query)) return graphqlOperation(query, operationName);
+  // Version 1 of JSON-RPC has no `jsonrpc` key.
+  const isRpc = typeof method === 'string' && ('jsonrpc' in body || ('params' in body && 'id' in body));
+  return isRpc ? { protocol: 'json-rpc', name: method, reads: false } : undefined;
+}

@@ -1,0 +1,56 @@
+/** The keys that say how to talk to a system over HTTP. Every layer that does so adds them to its manifest. */
+import * as z from 'zod';
+import { textField, urlField } from '../../../shared/fields.ts';
+
+const oauthSchema = z.strictObject({
+  tokenUrl: urlField,
+  clientId: textField,
+  clientSecret: textField,
+  scope: z.string().optional(),
+  params: z.record(z.string(), textField).optional().describe('More fields for the token request, such as audience'),
+  clientAuth: z.enum(['body', 'basic']).optional().describe("Where the client's id and secret go; body by default"),
+});
+
+const apiKeySchema = z
+  .strictObject({
+    header: z.string().optional().describe('The header that carries the key'),
+    query: z.string().optional().describe('The query parameter that carries the key'),
+    value: textField,
+  })
+  .refine(({ header, query }) => !header !== !query, 'needs either `header` or `query`, to name where the key goes');
+
+const authSchema = z
+  .strictObject({
+    basic: z.strictObject({ user: textField, password: textField }).optional(),
+    bearer: textField.optional().describe('A fixed token'),
+    apiKey: apiKeySchema.optional(),
+    oauth: oauthSchema.optional().describe('OAuth 2 client credentials'),
+  })
+  .refine(
+    (auth) => Object.keys(auth).filter((key) => key !== 'apiKey').length <= 1,
+    'takes only one of `basic`, `bearer` and `oauth`',
+  );
+
+const tlsSchema = z.strictObject({
+  ca: z.string().optional().describe('A PEM file of authorities to trust, beside the public ones'),
+  cert: z.string().optional().describe('A PEM file with the client certificate'),
+  key: z.string().optional().describe("A PEM file with the client certificate's key"),
+  passphrase: textField.optional(),
+  insecure: z.boolean().optional().describe('Accept any certificate'),
+});
+
+export const httpKeys = {
+  openapi: z
+    .string()
+    .optional()
+    .describe('An OpenAPI 3.0 or 3.1 document, by path or URL, to check every call against'),
+  auth: authSchema.optional().describe("Credentials, sent to the system's origin only"),
+  headers: z.record(z.string(), textField).optional().describe("Headers for every request to the system's origin"),
+  tls: tlsSchema.optional().describe('Private authorities and client certificates'),
+  proxy: urlField.optional().describe('An HTTP proxy to send requests through'),
+};
+
+export const httpSettingsSchema = z.object(httpKeys);
+
+export type HttpSettings = z.output<typeof httpSettingsSchema>;
+export type OAuthSettings = z.output<typeof oauthSchema>;
