@@ -1,0 +1,71 @@
+/** What can be told about a list of actions before it runs, while any value may still be a `${…}`. */
+import { parseDuration } from '../../../shared/duration.ts';
+import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf, valueAt } from '../../../shared/json.ts';
+import type { StepTraits } from '../../../shared/manifest.ts';
+import { truncate } from '../../../shared/text.ts';
+import { ACTION_NAMES, type ActionName, onlyLooks, RESULT_KEYS } from './actions.ts';
+import { DEFAULT_WAIT_MS, NAVIGATION_WAIT_MS } from './settings.ts';
+
+/** Room for a browser or a device to start, on top of what the actions may wait. */
+const START_MS = 60_000;
+
+interface Written {
+  /** Undefined when the whole action is a `${…}`. */
+  name: ActionName | undefined;
+  args: Json | undefined;
+  entry: JsonObject;
+}
+
+export function pageTraits(input: Json, settings: JsonObject): StepTraits {
+  const actions = (Array.isArray(input) ? input : [input]).map((item): Written => {
+    const entry = isObject(item) ? item : {};
+    const name = ACTION_NAMES.find((known) => known in entry);
+    return { name, args: name && entry[name], entry };
+  });
+  const wait = durationOf(settings.wait) ?? DEFAULT_WAIT_MS;
+  const waitOf = ({ name, entry }: Written): number =>
+    durationOf(entry.timeout) ?? (name === 'goto' ? Math.max(wait, NAVIGATION_WAIT_MS) : wait);
+  return {
+    title: titleOf(actions),
+    effect: actions.every(({ name }) => name && onlyLooks(name)) ? 'read' : 'write',
+    resultKeys: resultKeysOf(actions),
+    urlPaths: actions.flatMap(({ name }, index): Path[] => (name === 'goto' ? [[index, name]] : [])),
+    files: actions.flatMap(({ entry }, index) =>
+      [...scalarsOf(valueAt(entry, ['upload', 'file']), [index, 'upload', 'file'])].map(([, path]) => path),
+    ),
+    seesCalls: true,
+    checks: actions.some(({ name, entry }) => /^(see|notSee|waitFor)$/.test(name ?? '') && !entry.optional),
+    timeoutMs: actions.reduce((total, action) => total + waitOf(action), START_MS),
+  };
+}
+
+function durationOf(value: Json | undefined): number | undefined {
+  return typeof value === 'string' ? parseDuration(value) : undefined;
+}
+
+function resultKeysOf(actions: Written[]): string[] | undefined {
+  const keys = [...RESULT_KEYS];
+  for (const { name, args } of actions) {
+    if (name && name !== 'read' && name !== 'download') continue;
+    const as = valueAt(args, ['as']);
+    if (typeof as !== 'string' || as.includes('${')) return undefined;
+    keys.push(as);
+  }
+  return keys;
+}
+
+/** Where the step goes and the last thing it does there: `/checkout, tap Pay now`. */
+function titleOf(actions: Written[]): string {
+  const opened = actions.find(({ name }) => name === 'goto');
+  const deed =
+    actions.findLast(({ name }) => name && name !== 'dialog' && !onlyLooks(name)) ??
+    actions.findLast(({ name }) => name && name !== 'goto');
+  const parts = [opened && subjectOf(opened.args), deed && `${deed.name} ${subjectOf(deed.args)}`.trim()];
+  return truncate(parts.filter(Boolean).join(', ') || 'actions', 70);
+}
+
+function subjectOf(args: Json | undefined): string {
+  const keys = ['name', 'label', 'text', 'placeholder', 'testId', 'accessibilityId', 'id', 'css', 'url', 'call', 'key'];
+  const subject = isObject(args) ? keys.map((key) => args[key]).find((value) => value !== undefined) : args;
+  return subject === undefined || subject === true ? '' : textOf(subject);
+}

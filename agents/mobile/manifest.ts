@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { objectField, urlField } from '../../shared/fields.ts';
+import { type JsonObject, valueAt } from '../../shared/json.ts';
+import type { LayerManifest } from '../../shared/manifest.ts';
+import { actionsField } from '../kit/page/actions.ts';
+import { pageKeys } from '../kit/page/settings.ts';
+import { pageTraits } from '../kit/page/traits.ts';
+
+/** A device cloud may queue a session, and then has to install the app. */
+export const DEVICE_START_MS = 300_000;
+
+export const mobileSettings = z.object({
+  ...pageKeys,
+  device: z.string().optional().describe('The phone to emulate for mobile web (default Pixel 7)'),
+  appium: urlField.optional().describe('An Appium server or device cloud, in place of the emulated phone'),
+  capabilities: objectField.optional().describe("The Appium session's capabilities"),
+});
+
+export type MobileSettings = z.output<typeof mobileSettings>;
+
+/** What a system's mobile steps run on: the phone that we emulate, or the browser or an app of someone's device. */
+export function phoneKindOf(settings: JsonObject): 'emulated' | 'browser' | 'app' {
+  if (settings.appium === undefined && settings.url !== undefined) return 'emulated';
+  return valueAt(settings, ['capabilities', 'browserName']) ? 'browser' : 'app';
+}
+
+export const mobileManifest: LayerManifest = {
+  name: 'mobile',
+  summary: "A list of actions on a phone, through Appium: mobile web or a native app. The result is as web's.",
+  input: actionsField,
+  system: {
+    keys: mobileSettings.shape,
+    fits: ({ url, appium, capabilities }) => (url ?? appium ?? capabilities) !== undefined,
+    example: '{ url: "http://127.0.0.1:3000" }',
+  },
+  traits(input, settings) {
+    const kind = phoneKindOf(settings);
+    const traits = pageTraits(input, settings);
+    return {
+      ...traits,
+      ...(kind !== 'app' && { label: 'mobile web' }),
+      ...(kind !== 'emulated' && { seesCalls: false, timeoutMs: (traits.timeoutMs ?? 0) + DEVICE_START_MS }),
+    };
+  },
+  sticky: true,
+};
