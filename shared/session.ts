@@ -13,6 +13,8 @@ const cookieSchema = z.object({
   sameSite: z.enum(['Strict', 'Lax', 'None']).optional(),
   /** Set on a cookie that a journey's `session` added, which goes to this origin only. */
   origin: z.string().optional(),
+  /** The origin whose answer set it, where that is known. */
+  setBy: z.string().optional(),
 });
 
 const byOrigin = z.record(z.string(), z.record(z.string(), z.string()));

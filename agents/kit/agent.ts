@@ -20,6 +20,8 @@ export interface Step<Input = Json> extends Omit<ClaimedStep, 'input'> {
   context: SharedContext;
   /** The shared context as it stands now. */
   readContext: () => Promise<SharedContext>;
+  /** Does the agent's own set-up, such as loading a driver, and keeps that time out of the step's duration. */
+  offClock: <Value>(setUp: () => Promise<Value>) => Promise<Value>;
   /** Records evidence. It is sent in batches, so this is cheap. */
   observe: (observation: Observation) => void;
   /** Keeps a file, such as a screenshot, with the run. */

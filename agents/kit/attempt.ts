@@ -34,6 +34,7 @@ export class Attempt {
   #unsent: Observation[] = [];
   #sending: Promise<void> = Promise.resolve();
   #version: number;
+  #setUpMs = 0;
 
   constructor(hub: Pick<HubClient, 'call'>, claim: Claim) {
     this.#hub = hub;
@@ -58,7 +59,7 @@ export class Attempt {
       Object.assign(this.#completion, { error: failure.error, result: failure.result });
     }
     clearTimeout(timer);
-    const durationMs = Math.round(performance.now() - started);
+    const durationMs = Math.round(Math.max(0, performance.now() - started - this.#setUpMs));
     await this.#sending;
     return { ...this.#completion, durationMs, observations: this.#unsent.splice(0) };
   }
@@ -92,6 +93,10 @@ export class Attempt {
         const current = await this.#hub.call('get_context', { lease });
         this.#version = current.version;
         return current;
+      },
+      offClock: (setUp) => {
+        const started = performance.now();
+        return setUp().finally(() => (this.#setUpMs += performance.now() - started));
       },
       observe: (observation) => {
         if (this.#unsent.push(observation) >= BATCH_SIZE) this.flush();
