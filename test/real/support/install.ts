@@ -1,0 +1,46 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { packageRoot } from '../../../shared/package.ts';
+
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'throughline-tests');
+
+export const run = promisify(execFile);
+
+/**
+ * A copy of the folder `source`, outside the checkout, on which `build` has run. It is kept, and built again only when
+ * `name` or a file of `source` changes. Tests share it, so none may write to it.
+ */
+export async function installed(name: string, source: string, build: (dir: string) => Promise<unknown>) {
+  const hash = createHash('sha256');
+  for (const file of readdirSync(source).sort()) hash.update(file).update(readFileSync(join(source, file)));
+  const target = join(CACHE, `${name}-${hash.digest('hex').slice(0, 12)}`);
+  if (existsSync(target)) return target;
+
+  console.error(`Installing ${name} in ${target}…`);
+  mkdirSync(CACHE, { recursive: true });
+  // Built aside and then renamed, so that nobody finds half an install.
+  const draft = mkdtempSync(`${target}-draft-`);
+  try {
+    cpSync(source, draft, { recursive: true });
+    await build(draft);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    // Another test file may have finished the same install first.
+    if (!existsSync(target)) throw error;
+  }
+  return target;
+}
+
+/** Lets a Node system load this project's better-sqlite3, which saves compiling one of its own. */
+export const SHARED_SQLITE = { NODE_PATH: join(packageRoot, 'node_modules') };
+
+/** Installs what the folder's lock file names, except better-sqlite3: see `SHARED_SQLITE`. */
+export async function installPackages(dir: string) {
+  await run('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], { cwd: dir });
+  rmSync(join(dir, 'node_modules', 'better-sqlite3'), { recursive: true, force: true });
+}

@@ -1,0 +1,3 @@
+systems:
+  vendure: { url: "${env.VENDURE_URL}", wait: 30s }      # the admin UI is a large Angular app
+  orders: { database: "sqlite:${env.VENDURE_DATABASE}" }
