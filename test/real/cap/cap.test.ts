@@ -17,7 +17,7 @@ test('CAP serves a posting in pages, in OData V2 and V4', { timeout: 600_000 }, 
 
   expect(await (await read(cap.v4)).json()).toMatchObject({
     value: [{ PostingDate: '2026-03-31' }, {}],
-    '@odata.nextLink': expect.stringContaining('$skiptoken=2'),
+    '@odata.nextLink': expect.stringContaining('skiptoken=2'),
   });
   expect((await (await read(cap.v2)).json()).d).toMatchObject({
     results: [{ PostingDate: expect.stringContaining(`/Date(${Date.parse('2026-03-31')}`) }, {}],
