@@ -41,6 +41,11 @@ export function digitsOf(value: Numeric): string {
   return typeof value === 'number' ? String(value) : value.$num;
 }
 
+/** Whether a double keeps the number's value, as it does for any of up to 15 significant digits. */
+export function fitsDouble({ $num }: ExactNumber): boolean {
+  return $num.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= 15 && Number.isFinite(Number($num));
+}
+
 /** A system's own `$num` key is held as `$$num`, so that it is never taken for a number. */
 export function heldKey(key: string): string {
   return /^\$+num$/.test(key) ? `$${key}` : key;

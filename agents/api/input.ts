@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { jsonField, objectField, textField } from '../../shared/fields.ts';
+import type { Json } from '../../shared/json.ts';
 import { listOf } from '../../shared/text.ts';
+import { graphqlOperation, type Operation, operationOf } from '../kit/http/operation.ts';
 
 export const METHODS = ['get', 'post', 'put', 'patch', 'delete', 'head', 'options'] as const;
 const BODIES = ['json', 'form', 'multipart', 'body', 'graphql'] as const;
@@ -71,3 +73,12 @@ export const apiInput = shape.superRefine((input, context) => {
 
 export type ApiInput = z.output<typeof apiInput>;
 export type Part = z.output<typeof part>;
+
+/** The GraphQL or JSON-RPC operation that an input asks for, as written or with its values filled in. */
+export function operationIn({
+  graphql,
+  operationName,
+  json,
+}: Partial<Record<'graphql' | 'operationName' | 'json', Json>>): Operation | undefined {
+  return typeof graphql === 'string' ? graphqlOperation(graphql, operationName) : operationOf(json);
+}

@@ -1,9 +1,9 @@
 import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf } from '../../shared/json.ts';
 import type { ImpliedCheck, LayerManifest, StepTraits } from '../../shared/manifest.ts';
 import { exportField } from '../kit/export-reference.ts';
-import { graphqlOperation, type Operation, operationOf } from '../kit/http/operation.ts';
+import type { Operation } from '../kit/http/operation.ts';
 import { httpKeys } from '../kit/http/settings.ts';
-import { apiInput, METHODS } from './input.ts';
+import { apiInput, METHODS, operationIn } from './input.ts';
 
 const SAFE_METHODS = new Set(['get', 'head', 'options']);
 
@@ -35,15 +35,14 @@ export const apiManifest: LayerManifest = {
 
 function traitsOf(input: JsonObject): StepTraits {
   const method = METHODS.find((key) => key in input);
-  const { graphql, operationName, json } = input;
-  const operation = typeof graphql === 'string' ? graphqlOperation(graphql, operationName) : operationOf(json);
+  const operation = operationIn(input);
   const reads = operation?.protocol === 'graphql' ? operation.reads : SAFE_METHODS.has(method ?? '');
   const words = method ? [method.toUpperCase(), textOf(input[method] ?? ''), operation?.name] : ['A request'];
   return {
     title: words.filter(Boolean).join(' '),
     effect: reads ? 'read' : 'write',
     resultKeys: ['status', 'headers', 'body', 'text', 'durationMs', 'url', 'bytes'],
-    implied: operation ? [STATUS_CHECK, protocolCheck(operation, json)] : [STATUS_CHECK],
+    implied: operation ? [STATUS_CHECK, protocolCheck(operation, input.json)] : [STATUS_CHECK],
     urlPaths: method ? [[method]] : [],
     files: filesIn(input),
   };

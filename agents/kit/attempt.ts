@@ -11,7 +11,7 @@ import {
 } from '../../shared/protocol.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Agent, Step } from './agent.ts';
-import { StepFailure } from './failure.ts';
+import { isStepFailure, StepFailure } from './failure.ts';
 import type { HubClient } from './hub-client.ts';
 
 export type Completion = AgentToolInput<'complete_step'>;
@@ -133,11 +133,6 @@ export class Attempt {
     // What goes wrong once a step has been told to stop says nothing about the system.
     return stopped && stopped.error.kind !== 'timeout' ? { error: stopped.error, result: thrown.result } : thrown;
   }
-}
-
-/** By name, since a user's code may have loaded another copy of the class. */
-function isStepFailure(thrown: unknown): thrown is StepFailure {
-  return thrown instanceof Error && thrown.name === 'StepFailure';
 }
 
 function parseInput({ layer }: Agent, input: unknown): unknown {

@@ -18,3 +18,8 @@ export class StepFailure extends Error {
     this.result = result;
   }
 }
+
+/** By name, since a user's code may have loaded another copy of the class. */
+export function isStepFailure(thrown: unknown): thrown is StepFailure {
+  return thrown instanceof Error && thrown.name === 'StepFailure';
+}

@@ -8,7 +8,7 @@ export interface Operation {
   reads: boolean;
 }
 
-const GRAPHQL_TOKEN = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"|#.*|[{}()]|@?[A-Za-z_]\w*/g;
+const GRAPHQL_TOKEN = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"|#.*|\$?\{|[}()]|@?[A-Za-z_]\w*/g;
 const GRAPHQL_START = /^\s*(?:#.*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.#]/;
 
 /** The words before each top-level `{`: `['query', 'Orders']`, or none for the short form of a query. */
@@ -17,11 +17,12 @@ function definitionsIn(document: string): string[][] {
   let words: string[] = [];
   let depth = 0;
   for (const [token] of document.matchAll(GRAPHQL_TOKEN)) {
-    if (token === '{' && depth === 0) {
-      definitions.push(words);
+    if (token.endsWith('{') && depth === 0) {
+      // A `${…}` that is still to be filled in may turn out to be anything.
+      definitions.push(token === '{' ? words : ['unknown']);
       words = [];
     }
-    if (token === '{' || token === '(') depth++;
+    if (token.endsWith('{') || token === '(') depth++;
     else if (token === '}' || token === ')') depth--;
     else if (depth === 0 && /^\w/.test(token)) words.push(token);
   }

@@ -1,0 +1,132 @@
+/** Splits SQL into statements and binds its `:name` parameters, the same way for every engine. */
+import { isNumeric, type Json, type JsonObject, type Scalar, stringifyJson, textOf } from '../../shared/json.ts';
+import { suggest } from '../../shared/text.ts';
+import { StepFailure } from '../kit/failure.ts';
+
+export interface Dialect {
+  /** Strings and quoted names, in which a colon or a semicolon means nothing. */
+  quoted: RegExp;
+  comment: RegExp;
+  /** What stands for the `position`th value, from 1. Where it has the number in it, a value can be used twice. */
+  placeholder: (position: number) => string;
+  /** `in ()` and `not in ()`, in a form that the engine takes. */
+  emptyList: (negated: boolean) => string;
+}
+
+export interface Statement {
+  /** As the journey has it. */
+  source: string;
+  /** With the engine's placeholders. */
+  text: string;
+  values: Scalar[];
+  /** The parameters that it uses. */
+  params: JsonObject;
+  /** Its bare words, in lower case. */
+  words: string[];
+}
+
+interface Token {
+  kind: string;
+  text: string;
+}
+
+const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
+
+function tokensOf(sql: string, { quoted, comment }: Dialect): Token[] {
+  const kinds = {
+    quoted: quoted.source,
+    blank: String.raw`\s+|${comment.source}`,
+    // Not a cast (`::text`) or the upper bound of a slice (`a[1:n]`).
+    parameter: String.raw`:(?<!::|\[\w+:)${NAME}`,
+    word: String.raw`[\p{L}_][\p{L}\d_$]*`,
+    other: '[^]',
+  };
+  const source = Object.entries(kinds).map(([kind, pattern]) => `(?<${kind}>${pattern})`);
+  return [...sql.matchAll(new RegExp(source.join('|'), 'giu'))].map(({ 0: text, groups = {} }) => ({
+    kind: Object.keys(kinds).find((kind) => groups[kind] !== undefined) ?? 'other',
+    text,
+  }));
+}
+
+export function statementsIn(sql: string, params: JsonObject, dialect: Dialect): Statement[] {
+  const statements: Token[][] = [];
+  let current: Token[] = [];
+  for (const token of tokensOf(sql, dialect)) {
+    if (token.text !== ';' || isInsideBody(current)) current.push(token);
+    else {
+      statements.push(current);
+      current = [];
+    }
+  }
+  return [...statements, current]
+    .filter((tokens) => tokens.some(({ kind }) => kind !== 'blank'))
+    .map((tokens) => bind(tokens, params, dialect));
+}
+
+/** The body of a trigger or a routine holds semicolons of its own, and runs to a bare `; END`. */
+function isInsideBody(tokens: Token[]): boolean {
+  const code = tokens.filter(({ kind }) => kind !== 'blank').map(({ text }) => text.toLowerCase());
+  const isRoutine = code[0] === 'create' && code.some((word) => /^(?:trigger|procedure|function|event)$/.test(word));
+  return isRoutine && code.includes('begin') && code.slice(-2).join(' ') !== '; end';
+}
+
+function bind(tokens: Token[], params: JsonObject, dialect: Dialect): Statement {
+  const values: Scalar[] = [];
+  const used = new Map<string, Json>();
+  const positions = new Map<string, number>();
+  const numbered = dialect.placeholder(1) !== dialect.placeholder(2);
+  const place = (key: string, value: Json): string => {
+    const position = (numbered && positions.get(key)) || values.push(scalarFor(value));
+    positions.set(key, position);
+    return dialect.placeholder(position);
+  };
+
+  const parts = tokens.map((token) => ({ ...token }));
+  const code = parts.filter(({ kind }) => kind !== 'blank');
+  const textAt = (index: number): string => code[index]?.text.toLowerCase() ?? '';
+  for (const [at, token] of code.entries()) {
+    if (token.kind !== 'parameter') continue;
+    const name = token.text.slice(1);
+    const value = valueOf(name, params);
+    used.set(name, value);
+    const bracketed = textAt(at - 1) === '(' && textAt(at + 1) === ')';
+    const keyword = at - (bracketed ? 2 : 1);
+    if (!Array.isArray(value) || textAt(keyword) !== 'in') token.text = place(name, value);
+    else if (value.length > 0) {
+      const list = value.map((item, index) => place(`${name}.${index}`, item)).join(', ');
+      token.text = bracketed ? list : `(${list})`;
+    } else {
+      const negated = textAt(keyword - 1) === 'not';
+      for (const replaced of code.slice(keyword - Number(negated), at + 1 + Number(bracketed))) replaced.text = '';
+      token.text = dialect.emptyList(negated);
+    }
+  }
+
+  const join = (list: Token[]): string =>
+    list
+      .map(({ text }) => text)
+      .join('')
+      .trim();
+  const words = tokens.filter(({ kind }) => kind === 'word').map(({ text }) => text.toLowerCase());
+  return { source: join(tokens), text: join(parts), values, params: Object.fromEntries(used), words };
+}
+
+function valueOf(name: string, params: JsonObject): Json {
+  if (Object.hasOwn(params, name)) return params[name] ?? null;
+  const given = Object.keys(params);
+  throw new StepFailure('journey', `The SQL uses :${name}, but \`params\` has no \`${name}\`.`, {
+    hint: given.length > 0 ? suggest(name, given) : `Add \`params: { ${name}: … }\`.`,
+  });
+}
+
+/** An object, or a list that follows no `in`, is bound as JSON text. */
+function scalarFor(value: Json): Scalar {
+  return typeof value === 'object' && value !== null && !isNumeric(value) ? stringifyJson(value) : value;
+}
+
+/** The value of a whole number that fits a signed 64-bit integer. */
+export function int64Of(value: Scalar): bigint | undefined {
+  if (!isNumeric(value) || !/^-?\d+$/.test(textOf(value))) return undefined;
+  const integer = BigInt(textOf(value));
+  return BigInt.asIntN(64, integer) === integer ? integer : undefined;
+}

@@ -1,0 +1,149 @@
+/**
+ * One request and its answer, through supertest. Each has a connection of its own: on a reused one, a reset cannot
+ * tell "closed while idle" from "died after acting", and the usual cure, sending again, could repeat a write.
+ */
+import { readFileSync } from 'node:fs';
+import type { Agent, ClientRequest, OutgoingHttpHeaders, Server } from 'node:http';
+import { Agent as HttpsAgent } from 'node:https';
+import { resolve } from 'node:path';
+import { type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
+import { promisify } from 'node:util';
+import { brotliDecompress, inflateRaw, unzip } from 'node:zlib';
+import supertest from 'supertest';
+import { messageOf } from '../../../shared/text.ts';
+import { StepFailure } from '../failure.ts';
+import { untilAborted } from '../signal.ts';
+import type { HttpSettings } from './settings.ts';
+
+/** Counted after decompression. */
+export const MAX_RESPONSE_BYTES = 10 * 1024 * 1024;
+
+const EMPTY = Buffer.alloc(0);
+
+/** Lower-case names. */
+export type Headers = Record<string, string>;
+
+export interface WireRequest {
+  method: string;
+  url: URL;
+  headers: Headers;
+  body?: Buffer;
+  /** A listening server of this process, which takes the request in place of the URL's host. */
+  server?: Server;
+  agent?: Agent;
+}
+
+export interface Exchange {
+  startedAt: number;
+  durationMs: number;
+  /** As they were sent. */
+  requestHeaders: Headers;
+  /** Whether the server can have seen the request. */
+  connected: boolean;
+  status?: number;
+  headers?: Headers;
+  bytes: Buffer;
+  /** Why no whole answer came. */
+  error?: NodeJS.ErrnoException;
+}
+
+/** Never rejects. When the signal aborts, its reason is the exchange's `error`. */
+export async function exchange(request: WireRequest, signal: AbortSignal): Promise<Exchange> {
+  const { method, url, headers, body, server, agent } = request;
+  const test = new supertest.Test(server ?? url.origin, method, url.pathname + url.search);
+  test.set({ ...(server && { host: url.host }), ...headers });
+  // Bytes in and bytes out: left alone, superagent would re-encode the one and misread the other.
+  test.serialize((bytes: string) => bytes).responseType('buffer');
+  test.maxResponseSize(MAX_RESPONSE_BYTES);
+  if (body) test.send(body);
+  if (agent) test.agent(agent);
+
+  const seen: Exchange = {
+    startedAt: Date.now(),
+    durationMs: 0,
+    requestHeaders: headers,
+    connected: false,
+    bytes: EMPTY,
+  };
+  const started = performance.now();
+  test.on('request', () => watch(test.req as ClientRequest, seen));
+  try {
+    const { body: bytes } = await untilAborted(signal, async () => await test);
+    seen.durationMs = Math.round(performance.now() - started);
+    if (Buffer.isBuffer(bytes)) seen.bytes = await decompress(bytes, seen.headers?.['content-encoding']);
+    return seen;
+  } catch (error) {
+    test.abort();
+    return { ...seen, durationMs: Math.round(performance.now() - started), error: error as Error };
+  }
+}
+
+/** Notes how far the request gets, which is all there is to report if it breaks. */
+function watch(request: ClientRequest, seen: Exchange): void {
+  seen.requestHeaders = flatten(request.getHeaders());
+  request.once('socket', (socket) => {
+    const secure = 'encrypted' in socket;
+    if (secure || socket.connecting) socket.once(secure ? 'secureConnect' : 'connect', () => (seen.connected = true));
+    else seen.connected = true;
+  });
+  request.prependOnceListener('response', ({ statusCode, headers }) => {
+    Object.assign(seen, { connected: true, status: statusCode, headers: flatten(headers) });
+    // Hidden from superagent, which would take compressed data that is cut short for a whole answer.
+    delete headers['content-encoding'];
+  });
+}
+
+async function decompress(bytes: Buffer, encodings = ''): Promise<Buffer> {
+  let plain = bytes;
+  for (const encoding of encodings
+    .toLowerCase()
+    .split(/\s*,\s*/)
+    .reverse()) {
+    // Some servers send `deflate` without its zlib header, whose first byte ends in 8.
+    const isRaw = encoding === 'deflate' && (plain[0] ?? 0) % 16 !== 8;
+    const inflate = isRaw ? inflateRaw : encoding === 'br' ? brotliDecompress : /gzip|deflate/.test(encoding) && unzip;
+    if (inflate && plain.length > 0) plain = await promisify(inflate)(plain, { maxOutputLength: MAX_RESPONSE_BYTES });
+  }
+  return plain;
+}
+
+function flatten(headers: OutgoingHttpHeaders): Headers {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, [value].flat().join(name === 'set-cookie' ? '\n' : ', ')]),
+  );
+}
+
+/** The agent that applies `tls` and `proxy` to a request for `url`; none where Node's defaults will do. */
+export async function agentFor(url: URL, { tls, proxy }: HttpSettings, dir: string): Promise<Agent | undefined> {
+  if (url.protocol === 'http:') return proxy ? new (await import('http-proxy-agent')).HttpProxyAgent(proxy) : undefined;
+  if (!tls && !proxy) return undefined;
+  const options = tlsOptions(tls ?? {}, dir);
+  if (!proxy) return new HttpsAgent(options);
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  const agent = new HttpsProxyAgent(proxy, options);
+  // Those options cover the connection to the proxy; the tunnel through it needs them too.
+  const connect = agent.connect.bind(agent);
+  agent.connect = (request, target) => connect(request, { ...target, ...options } as typeof target);
+  return agent;
+}
+
+function tlsOptions(
+  { ca, cert, key, passphrase, insecure }: NonNullable<HttpSettings['tls']>,
+  dir: string,
+): ConnectionOptions {
+  const read = (path: string | undefined): string | undefined => path && readFileSync(resolve(dir, path), 'utf8');
+  try {
+    const authorities = read(ca);
+    const secureContext = createSecureContext({
+      ca: authorities && [...rootCertificates, authorities],
+      cert: read(cert),
+      key: read(key ?? cert),
+      passphrase,
+    });
+    return { secureContext, ...(insecure && { rejectUnauthorized: false }) };
+  } catch (error) {
+    throw new StepFailure('setup', `The system's \`tls\` files cannot be used: ${messageOf(error)}`, {
+      hint: 'Give PEM files, by their path from the file that declares the system.',
+    });
+  }
+}
