@@ -20,6 +20,8 @@ export const MAX_RESPONSE_BYTES = 10 * 1024 * 1024;
 
 const EMPTY = Buffer.alloc(0);
 
+type Inflater = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
+
 /** Lower-case names. */
 export type Headers = Record<string, string>;
 
@@ -99,12 +101,17 @@ async function decompress(bytes: Buffer, encodings = ''): Promise<Buffer> {
     .toLowerCase()
     .split(/\s*,\s*/)
     .reverse()) {
-    // Some servers send `deflate` without its zlib header, whose first byte ends in 8.
-    const isRaw = encoding === 'deflate' && (plain[0] ?? 0) % 16 !== 8;
-    const inflate = isRaw ? inflateRaw : encoding === 'br' ? brotliDecompress : /gzip|deflate/.test(encoding) && unzip;
-    if (inflate && plain.length > 0) plain = await promisify(inflate)(plain, { maxOutputLength: MAX_RESPONSE_BYTES });
+    const inflate = plain.length > 0 ? inflaterFor(encoding, plain) : undefined;
+    if (inflate) plain = await inflate(plain, { maxOutputLength: MAX_RESPONSE_BYTES });
   }
   return plain;
+}
+
+function inflaterFor(encoding: string, bytes: Buffer): Inflater | undefined {
+  if (encoding === 'br') return promisify(brotliDecompress);
+  // Some servers send `deflate` without its zlib header, whose first byte ends in 8.
+  if (encoding === 'deflate' && bytes.readUInt8() % 16 !== 8) return promisify(inflateRaw);
+  return /gzip|deflate/.test(encoding) ? promisify(unzip) : undefined;
 }
 
 function flatten(headers: OutgoingHttpHeaders): Headers {
