@@ -28,7 +28,8 @@ try {
     // Not Ubuntu, whose `chromium` package only points at a snap.
     isDebian: existsSync('/etc/os-release') && /^ID="?debian"?$/m.test(readFileSync('/etc/os-release', 'utf8')),
     say: (message) => console.error(message),
-    run: (command, ...args) => spawn(command, args, ['ignore', 2, 2]).status === 0,
+    // Even when told to be quiet, apt-get prints 700 lines for Chromium. Its errors still show.
+    run: (command, ...args) => spawn(command, args, ['ignore', command === 'apt-get' ? 'ignore' : 2, 2]).status === 0,
     ask(command, ...args) {
       const { status, stdout } = spawn(command, args, 'pipe');
       return status === 0 ? stdout : undefined;
