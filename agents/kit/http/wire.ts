@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import type { Agent, ClientRequest, OutgoingHttpHeaders, Server } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { resolve } from 'node:path';
-import { type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
+import { checkServerIdentity, type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
 import { brotliDecompress, inflateRaw, unzip } from 'node:zlib';
 import supertest from 'supertest';
@@ -130,7 +130,12 @@ export async function agentFor(url: URL, { tls, proxy }: HttpSettings, dir: stri
   const agent = new HttpsProxyAgent(proxy, options);
   // Those options cover the connection to the proxy; the tunnel through it needs them too.
   const connect = agent.connect.bind(agent);
-  agent.connect = (request, target) => connect(request, { ...target, ...options } as typeof target);
+  const tunnel: ConnectionOptions = {
+    ...options,
+    // Left alone, a target that is an IP address would be verified under the proxy's name.
+    checkServerIdentity: (_, certificate) => checkServerIdentity(url.hostname.replace(/[[\]]/g, ''), certificate),
+  };
+  agent.connect = (request, target) => connect(request, { ...target, ...tunnel } as typeof target);
   return agent;
 }
 

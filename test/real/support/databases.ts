@@ -1,0 +1,164 @@
+/** Throwaway PostgreSQL and MariaDB servers on loopback, each with its data in a temporary folder. */
+import { execFileSync, spawn } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import mysql from 'mysql2/promise';
+import pg from 'pg';
+import { run } from './install.ts';
+import { freePort } from './serve.ts';
+
+const START_MS = 60_000;
+const PASSWORD = 'throwaway';
+const isRoot = process.getuid?.() === 0;
+
+export interface DatabaseServer {
+  /** With a user who may do anything, a password, and an empty database. */
+  url: string;
+  /** Stops the server and keeps its data. */
+  halt: () => Promise<void>;
+  /** Starts it again on the same port, halting it first if it is running. */
+  restart: () => Promise<void>;
+  /** Stops it for good, and deletes its data. */
+  stop: () => Promise<void>;
+}
+
+export async function startPostgres(): Promise<DatabaseServer> {
+  const bin = await folderOf('initdb', 'postgresql');
+  const { dir, owner } = scratchFolder('postgres');
+  const port = await freePort();
+  const url = `postgres://postgres:${PASSWORD}@127.0.0.1:${port}/postgres`;
+  const options = { ...owner, cwd: dir };
+  writeFileSync(join(dir, 'password'), PASSWORD);
+  await run(
+    join(bin, 'initdb'),
+    [
+      '-D',
+      'data',
+      '-U',
+      'postgres',
+      '-A',
+      'scram-sha-256',
+      '-E',
+      'UTF8',
+      '--no-locale',
+      '--no-sync',
+      '--pwfile=password',
+    ],
+    options,
+  );
+  const settings = ['listen_addresses=127.0.0.1', 'unix_socket_directories=', 'fsync=off', 'timezone=UTC'];
+  const command = [
+    join(bin, 'postgres'),
+    '-D',
+    'data',
+    '-p',
+    `${port}`,
+    ...settings.flatMap((setting) => ['-c', setting]),
+  ];
+  // SIGINT is its fast shutdown, which does not wait for clients to leave.
+  return supervise({ command, options, url, dir, stopSignal: 'SIGINT' }, async () => {
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.end();
+  });
+}
+
+export async function startMariaDb(): Promise<DatabaseServer> {
+  const installer = join(await folderOf('mariadb-install-db', 'mariadb-server'), 'mariadb-install-db');
+  const server = join(await folderOf('mariadbd', 'mariadb-server'), 'mariadbd');
+  const { dir, owner } = scratchFolder('mariadb');
+  const port = await freePort();
+  const url = `mysql://tester:${PASSWORD}@127.0.0.1:${port}/shop`;
+  const options = { ...owner, cwd: dir };
+  const common = ['--no-defaults', `--datadir=${dir}/data`, '--innodb-log-file-size=4M', '--skip-name-resolve'];
+  await run(installer, [...common, '--skip-test-db'], options);
+  writeFileSync(
+    join(dir, 'init.sql'),
+    `create database if not exists shop character set utf8mb4;
+    grant all on *.* to tester@'127.0.0.1' identified by '${PASSWORD}';\n`,
+  );
+  const command = [
+    server,
+    ...common,
+    '--bind-address=127.0.0.1',
+    `--port=${port}`,
+    `--socket=${dir}/socket`,
+    `--init-file=${dir}/init.sql`,
+  ];
+  return supervise({ command, options, url, dir, stopSignal: 'SIGTERM' }, async () =>
+    (await mysql.createConnection(url)).end(),
+  );
+}
+
+/** Where a program is. As root, its Debian package is installed if it is missing. */
+async function folderOf(program: string, debianPackage: string) {
+  const find = () => {
+    const versions = existsSync('/usr/lib/postgresql') ? readdirSync('/usr/lib/postgresql') : [];
+    const folders = [
+      ...versions.map((version) => `/usr/lib/postgresql/${version}/bin`),
+      ...process.env.PATH!.split(delimiter),
+      '/usr/sbin',
+    ];
+    return folders.find((folder) => existsSync(join(folder, program)));
+  };
+  if (!find() && isRoot) {
+    console.error(`Installing ${debianPackage}…`);
+    const apt = (...args: string[]) =>
+      run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=600', ...args], {
+        env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+      });
+    await apt('update');
+    await apt('install', '-y', '--no-install-recommends', debianPackage);
+  }
+  const folder = find();
+  if (!folder) throw new Error(`These tests need ${program}. On Debian: sudo apt-get install ${debianPackage}`);
+  return folder;
+}
+
+/** Neither server will run as root. */
+function scratchFolder(name: string) {
+  const dir = mkdtempSync(join(tmpdir(), `throughline-${name}-`));
+  if (!isRoot) return { dir, owner: {} };
+  const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('id', [flag, 'nobody']))) as [number, number];
+  chownSync(dir, uid, gid);
+  return { dir, owner: { uid, gid } };
+}
+
+async function supervise(
+  { command: [program, ...args], options, url, dir, stopSignal }: any,
+  ping: () => Promise<unknown>,
+) {
+  let halt = async () => {};
+  async function restart() {
+    await halt();
+    const child = spawn(program, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
+    let output = '';
+    child.stderr.on('data', (chunk) => (output += chunk));
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    halt = async () => {
+      child.kill(stopSignal);
+      await closed;
+    };
+    const deadline = Date.now() + START_MS;
+    while (
+      await ping().then(
+        () => false,
+        () => true,
+      )
+    ) {
+      if (child.exitCode !== null || child.signalCode || Date.now() > deadline) {
+        await stop();
+        throw new Error(`${program} did not come up:\n${output}`);
+      }
+      await sleep(100);
+    }
+  }
+  async function stop() {
+    await halt();
+    rmSync(dir, { recursive: true, force: true });
+  }
+  await restart();
+  return { url, halt: () => halt(), restart, stop };
+}
