@@ -1,9 +1,10 @@
 openapi: 3.1.0
 info: { title: Demo Shop, version: "1" }
+servers: [{ url: /api }]
 security: [{ session: [] }]
 
 paths:
-  /api/login:
+  /login:
     post:
       summary: Sign in with a password, and get a new cart
       security: []
@@ -18,7 +19,7 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Session" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/codes:
+  /codes:
     post:
       summary: Mail a one-time code
       security: []
@@ -30,7 +31,7 @@ paths:
       responses:
         "204": { description: The mail is on its way }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/login/code:
+  /login/code:
     post:
       summary: Sign in with a one-time code, and get a new cart
       security: []
@@ -45,12 +46,12 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Session" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/logout:
+  /logout:
     post:
       summary: End the session
       responses:
         "204": { description: Signed out }
-  /api/products:
+  /products:
     get:
       summary: List the products
       security: []
@@ -69,14 +70,14 @@ paths:
                     name: { type: string }
                     price: { $ref: "#/components/schemas/Amount" }
                     currency: { type: string }
-  /api/carts/{cart}:
+  /carts/{cart}:
     parameters: [{ $ref: "#/components/parameters/Cart" }]
     get:
       summary: Read a cart
       responses:
         "200": { $ref: "#/components/responses/Cart" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/carts/{cart}/items/{sku}:
+  /carts/{cart}/items/{sku}:
     parameters:
       - { $ref: "#/components/parameters/Cart" }
       - { name: sku, in: path, required: true, schema: { type: string } }
@@ -93,14 +94,14 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Cart" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/carts/{cart}/order:
+  /carts/{cart}/order:
     parameters: [{ $ref: "#/components/parameters/Cart" }]
     get:
       summary: Read the order that a cart became
       responses:
         "200": { $ref: "#/components/responses/Order" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/pay:
+  /pay:
     post:
       summary: Pay for a cart by card. 4000 0000 0000 0002 is declined with 402.
       parameters:
@@ -120,7 +121,7 @@ paths:
         "201": { $ref: "#/components/responses/Order" }
         4XX: { $ref: "#/components/responses/Refusal" }
         5XX: { $ref: "#/components/responses/Refusal" }
-  /api/orders:
+  /orders:
     post:
       summary: Order a cart on invoice, subject to approval
       requestBody:
@@ -131,7 +132,7 @@ paths:
       responses:
         "201": { $ref: "#/components/responses/Order" }
         4XX: { $ref: "#/components/responses/Refusal" }
-  /api/orders/{number}/approval:
+  /orders/{number}/approval:
     parameters: [{ name: number, in: path, required: true, schema: { type: string } }]
     post:
       summary: Approve an order. Only the user `approver` may.
