@@ -29,9 +29,9 @@ const KILL_TIMEOUT_MS = 2000;
 
 export const mySql: Engine = {
   dialect: {
-    quoted: /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`/,
+    quoted: /'(?:[^'\\]|\\[^])*'?|"(?:[^"\\]|\\[^])*"?|`[^`]*`?/,
     // The server runs what stands in a comment that opens with `!` or `M!`, so that is read as SQL.
-    comment: /(?:--(?=\s|$)|#)[^\n]*|\/\*(?!M?!)[^]*?\*\//,
+    comment: /(?:--(?=\s|$)|#)[^\n]*|\/\*(?!M?!)[^]*?(?:\*\/|$)/,
     placeholder: () => '?',
     emptyList: (negated) => `${negated ? 'not ' : ''}in (select null from dual where false)`,
   },

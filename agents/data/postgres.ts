@@ -71,8 +71,8 @@ const CANCEL_TIMEOUT_MS = 2000;
 
 export const postgres: Engine = {
   dialect: {
-    quoted: /e'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|\$(?<tag>(?:[\p{L}_][\p{L}\d_]*)?)\$[^]*?\$\k<tag>\$/u,
-    comment: /--.*|\/\*(?:\/\*[^]*?\*\/|(?!\/\*)[^])*?\*\//,
+    quoted: /e'(?:[^'\\]|\\[^]|'')*'?|'[^']*'?|"[^"]*"?|\$(?<tag>(?:[\p{L}_][\p{L}\d_]*)?)\$[^]*?(?:\$\k<tag>\$|$)/u,
+    comment: /--.*|\/\*(?:\/\*[^]*?(?:\*\/|$)|(?!\*\/)[^])*(?:\*\/)?/,
     placeholder: (position) => `$${position}`,
     emptyList: (negated) => (negated ? "<> all('{}')" : "= any('{}')"),
   },

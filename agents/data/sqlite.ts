@@ -68,8 +68,8 @@ class Runner {
 
 export class Sqlite implements Engine {
   readonly dialect: Dialect = {
-    quoted: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]/,
-    comment: /--.*|\/\*[^]*?(?:\*\/|$)/,
+    quoted: /'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?/,
+    comment: /--[^\n]*|\/\*[^]*?(?:\*\/|$)/,
     placeholder: () => '?',
     emptyList: (negated) => (negated ? 'not in ()' : 'in ()'),
   };

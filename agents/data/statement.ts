@@ -3,6 +3,7 @@ import { isNumeric, type Json, type JsonObject, type Scalar, stringifyJson, text
 import { suggest } from '../../shared/text.ts';
 import { StepFailure } from '../kit/failure.ts';
 
+/** The patterns also match what is never closed: to fail there would make reading take quadratic time or worse. */
 export interface Dialect {
   /** Strings and quoted names, in which a colon or a semicolon means nothing. */
   quoted: RegExp;
@@ -31,6 +32,10 @@ interface Token {
 }
 
 const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
+const END: Token = { kind: 'other', text: ';' };
+const ROUTINE = /^create (?!table|view)(?:\S+ )*?(?:trigger|procedure|function|event) /;
+/** Room for `create or replace definer = user@host procedure name`. */
+const ROUTINE_HEAD_TOKENS = 12;
 
 function tokensOf(sql: string, { quoted, comment }: Dialect): Token[] {
   const kinds = {
@@ -49,25 +54,23 @@ function tokensOf(sql: string, { quoted, comment }: Dialect): Token[] {
 }
 
 export function statementsIn(sql: string, params: JsonObject, dialect: Dialect): Statement[] {
+  const tokens = tokensOf(sql, dialect);
   const statements: Token[][] = [];
-  let current: Token[] = [];
-  for (const token of tokensOf(sql, dialect)) {
-    if (token.text !== ';' || isInsideBody(current)) current.push(token);
-    else {
-      statements.push(current);
-      current = [];
+  let start = 0;
+  let code: string[] = [];
+  let inBody = false;
+  for (const [at, { kind, text }] of [...tokens, END].entries()) {
+    if (kind === 'blank') continue;
+    // The body of a trigger or a routine holds semicolons of its own, and runs to a bare `; END`.
+    if (at === tokens.length || (text === ';' && (!inBody || code.slice(-2).join(' ') === '; end'))) {
+      if (code.length > 0) statements.push(tokens.slice(start, at));
+      [start, code, inBody] = [at + 1, [], false];
+    } else {
+      code.push(text.toLowerCase());
+      inBody ||= code.at(-1) === 'begin' && ROUTINE.test(code.slice(0, ROUTINE_HEAD_TOKENS).join(' '));
     }
   }
-  return [...statements, current]
-    .filter((tokens) => tokens.some(({ kind }) => kind !== 'blank'))
-    .map((tokens) => bind(tokens, params, dialect));
-}
-
-/** The body of a trigger or a routine holds semicolons of its own, and runs to a bare `; END`. */
-function isInsideBody(tokens: Token[]): boolean {
-  const code = tokens.filter(({ kind }) => kind !== 'blank').map(({ text }) => text.toLowerCase());
-  const isRoutine = code[0] === 'create' && code.some((word) => /^(?:trigger|procedure|function|event)$/.test(word));
-  return isRoutine && code.includes('begin') && code.slice(-2).join(' ') !== '; end';
+  return statements.map((statement) => bind(statement, params, dialect));
 }
 
 function bind(tokens: Token[], params: JsonObject, dialect: Dialect): Statement {

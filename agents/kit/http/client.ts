@@ -1,5 +1,5 @@
 /** HTTP for one step: as its actor, with its system's credentials, within its confinement, and all on the record. */
-import { type Server, validateHeaderName, validateHeaderValue } from 'node:http';
+import { type Agent, type Server, validateHeaderName, validateHeaderValue } from 'node:http';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { type Call, OBSERVED_TEXT_LIMIT } from '../../../shared/observation.ts';
 import { version } from '../../../shared/package.ts';
@@ -18,7 +18,7 @@ import { nextRequest } from './redirect.ts';
 import { type HttpSettings, httpSettingsSchema, type OAuthSettings } from './settings.ts';
 import { traceparentFor } from './trace.ts';
 import { wireFailure } from './wire-failure.ts';
-import { agentFor, exchange, type Headers } from './wire.ts';
+import { exchange, type Headers } from './wire.ts';
 
 const MAX_REDIRECTS = 10;
 const DEFAULT_HEADERS = {
@@ -138,7 +138,7 @@ export class HttpClient {
     const server = url.origin === this.#origin ? this.#server : undefined;
     const agent = await offClock(async () => {
       await prepareContract(url, sites);
-      return server ? undefined : agentFor(url, this.#connectionSettings(url), this.#system.dir);
+      return server ? undefined : this.#agentFor(url);
     });
 
     const done = await exchange({ method, url, headers, body, server, agent }, signal);
@@ -177,11 +177,13 @@ export class HttpClient {
     return { ...answer, ...parseBody(answer.text, answer.headers['content-type']), durationMs, violations };
   }
 
-  /** A client certificate is a credential, and `insecure` a risk taken for one system: neither goes further. */
-  #connectionSettings(url: URL): HttpSettings {
+  async #agentFor(url: URL): Promise<Agent | undefined> {
     const { tls, proxy, auth } = this.#settings;
+    if (!tls && !proxy) return undefined;
+    // A client certificate is a credential, and `insecure` a risk taken for one system: neither goes further.
     const own = url.origin === this.#origin || (auth?.oauth && url.origin === new URL(auth.oauth.tokenUrl).origin);
-    return { proxy, tls: own ? tls : tls && { ca: tls.ca } };
+    const { agentFor } = await import('./connection.ts');
+    return agentFor(url, { proxy, tls: own ? tls : { ca: tls?.ca } }, this.#system.dir);
   }
 }
 

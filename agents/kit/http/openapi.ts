@@ -2,6 +2,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { unescape as unescapeUrl } from 'node:querystring';
+import { parse as parseYaml } from 'yaml';
 import { isObject, type Json, type JsonObject, scalarsOf, textOf, valueAt } from '../../../shared/json.ts';
 import type { Site } from '../../../shared/system.ts';
 import { messageOf } from '../../../shared/text.ts';
@@ -170,7 +171,7 @@ export async function findOperation(site: Site, method: string, url: string): Pr
 
 async function readDocument(location: string, remote: boolean): Promise<JsonObject> {
   const text = decodeText(remote ? await download(location) : await readFile(location)) ?? '';
-  const root: unknown = text.startsWith('{') ? JSON.parse(text) : (await import('yaml')).parse(text, { merge: true });
+  const root: unknown = text.startsWith('{') ? JSON.parse(text) : parseYaml(text, { merge: true });
   if (!isObject(root) || !textOf(root.openapi ?? '').startsWith('3')) {
     throw new Error(`${location} is not OpenAPI 3.0 or 3.1.`);
   }

@@ -8,7 +8,7 @@ export interface Operation {
   reads: boolean;
 }
 
-const GRAPHQL_TOKEN = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"|#.*|\$?\{|[}()]|@?[A-Za-z_]\w*/g;
+const GRAPHQL_TOKEN = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"?|#.*|\$?\{|[}()]|@?[A-Za-z_]\w*/g;
 const GRAPHQL_START = /^\s*(?:#.*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.#]/;
 
 /** The words before each top-level `{`: `['query', 'Orders']`, or none for the short form of a query. */

@@ -16,22 +16,36 @@ const NAMING = new Set(['properties', 'patternProperties', 'dependentSchemas']);
 /** They would send the validator looking for other documents, or are given another form below. */
 const DROPPED = new Set(['$id', 'id', '$schema', '$anchor', '$defs', 'definitions', 'nullable', 'discriminator']);
 
-const ajv = new Ajv2020({
-  strict: false,
-  allErrors: true,
-  verbose: true,
-  logger: false,
-  validateSchema: false,
-  unicodeRegExp: false,
-  // Without this, 19.99 is no multiple of 0.01.
-  multipleOfPrecision: 6,
-});
-formats.default(ajv);
+interface Compiler extends Record<Direction, Map<JsonObject, ValidateFunction>> {
+  ajv: Ajv2020;
+}
 
-const compiled = {
-  request: new WeakMap<JsonObject, ValidateFunction>(),
-  response: new WeakMap<JsonObject, ValidateFunction>(),
-};
+/** One for each document, since Ajv keeps all that it has compiled for as long as it lives. */
+const compilers = new WeakMap<OpenApi, Compiler>();
+
+function newCompiler(): Compiler {
+  const ajv = new Ajv2020({
+    strict: false,
+    allErrors: true,
+    verbose: true,
+    logger: false,
+    meta: false,
+    validateSchema: false,
+    unicodeRegExp: false,
+    // Without this, 19.99 is no multiple of 0.01.
+    multipleOfPrecision: 6,
+  });
+  formats.default(ajv, { keywords: false });
+  return { ajv, request: new Map(), response: new Map() };
+}
+
+function validatorFor(api: OpenApi, direction: Direction, schema: JsonObject): ValidateFunction {
+  const compiler = compilers.get(api) ?? newCompiler();
+  compilers.set(api, compiler);
+  const validate = compiler[direction].get(schema) ?? compiler.ajv.compile(standalone(api, direction, schema));
+  compiler[direction].set(schema, validate);
+  return validate;
+}
 
 /** Each way in which `value`, known to the reader as `name`, departs from `schema`. */
 export function departures(
@@ -42,8 +56,7 @@ export function departures(
   value: Json,
 ): string[] {
   if (!isObject(schema)) return [];
-  const validate = compiled[direction].get(schema) ?? ajv.compile(standalone(api, direction, schema));
-  compiled[direction].set(schema, validate);
+  const validate = validatorFor(api, direction, schema);
   if (validate(value)) return [];
   const errors = validate.errors ?? [];
   // A failed choice reports every branch that it tried. One line for the choice says it better.

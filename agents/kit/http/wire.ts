@@ -2,18 +2,11 @@
  * One request and its answer, through supertest. Each has a connection of its own: on a reused one, a reset cannot
  * tell "closed while idle" from "died after acting", and the usual cure, sending again, could repeat a write.
  */
-import { readFileSync } from 'node:fs';
 import type { Agent, ClientRequest, OutgoingHttpHeaders, Server } from 'node:http';
-import { Agent as HttpsAgent } from 'node:https';
-import { resolve } from 'node:path';
-import { checkServerIdentity, type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
 import { brotliDecompress, inflateRaw, unzip } from 'node:zlib';
 import supertest from 'supertest';
-import { messageOf } from '../../../shared/text.ts';
-import { StepFailure } from '../failure.ts';
 import { untilAborted } from '../signal.ts';
-import type { HttpSettings } from './settings.ts';
 
 /** Counted after decompression. */
 export const MAX_RESPONSE_BYTES = 10 * 1024 * 1024;
@@ -118,44 +111,4 @@ function flatten(headers: OutgoingHttpHeaders): Headers {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [name, [value].flat().join(name === 'set-cookie' ? '\n' : ', ')]),
   );
-}
-
-/** The agent that applies `tls` and `proxy` to a request for `url`; none where Node's defaults will do. */
-export async function agentFor(url: URL, { tls, proxy }: HttpSettings, dir: string): Promise<Agent | undefined> {
-  if (url.protocol === 'http:') return proxy ? new (await import('http-proxy-agent')).HttpProxyAgent(proxy) : undefined;
-  if (!tls && !proxy) return undefined;
-  const options = tlsOptions(tls ?? {}, dir);
-  if (!proxy) return new HttpsAgent(options);
-  const { HttpsProxyAgent } = await import('https-proxy-agent');
-  const agent = new HttpsProxyAgent(proxy, options);
-  // Those options cover the connection to the proxy; the tunnel through it needs them too.
-  const connect = agent.connect.bind(agent);
-  const tunnel: ConnectionOptions = {
-    ...options,
-    // Left alone, a target that is an IP address would be verified under the proxy's name.
-    checkServerIdentity: (_, certificate) => checkServerIdentity(url.hostname.replace(/[[\]]/g, ''), certificate),
-  };
-  agent.connect = (request, target) => connect(request, { ...target, ...tunnel } as typeof target);
-  return agent;
-}
-
-function tlsOptions(
-  { ca, cert, key, passphrase, insecure }: NonNullable<HttpSettings['tls']>,
-  dir: string,
-): ConnectionOptions {
-  const read = (path: string | undefined): string | undefined => path && readFileSync(resolve(dir, path), 'utf8');
-  try {
-    const authorities = read(ca);
-    const secureContext = createSecureContext({
-      ca: authorities && [...rootCertificates, authorities],
-      cert: read(cert),
-      key: read(key ?? cert),
-      passphrase,
-    });
-    return { secureContext, ...(insecure && { rejectUnauthorized: false }) };
-  } catch (error) {
-    throw new StepFailure('setup', `The system's \`tls\` files cannot be used: ${messageOf(error)}`, {
-      hint: 'Give PEM files, by their path from the file that declares the system.',
-    });
-  }
 }
