@@ -3,8 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { isNumberText, type Json, numberFrom } from '../../shared/json.ts';
 import { DatabaseError } from './database.ts';
 
-export const MAX_ROWS = 10_000;
-export const MAX_RESULT_BYTES = 10 * 1024 * 1024;
+const MAX_ROWS = 10_000;
+const MAX_RESULT_BYTES = 10 * 1024 * 1024;
 
 /** Rows are counted as they arrive, so that a runaway query is refused before it fills the memory. */
 export class Rows {
