@@ -39,6 +39,12 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     },
     logLevel: 'warning',
   });
+  // `NAME.page.ts` runs inside a page under test, as a script that declares one variable, NAME.
+  for (const file of sources.filter((source) => source.endsWith('.page.ts'))) {
+    const name = basename(file, '.page.ts');
+    const script = { bundle: true, minify: true, format: 'iife', globalName: name, target: 'es2022' };
+    await build({ entryPoints: [file], outfile: `dist/${name}.js`, ...script, logLevel: 'warning' });
+  }
   if (existsSync('dist/throughline.js')) chmodSync('dist/throughline.js', 0o755);
   writeFileSync(STAMP_FILE, stamp);
 }

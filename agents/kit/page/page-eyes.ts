@@ -1,0 +1,67 @@
+/** Seeing a web page through the probe, the same way in the browser and on the phone. */
+import { readFileSync } from 'node:fs';
+import { builtEntry } from '../../../shared/package.ts';
+import type { Eyes, Landmark } from './driver.ts';
+import type * as probe from './probe/probe.page.ts';
+
+export type Probe = typeof probe;
+
+let source: string | undefined;
+
+/** The body of a function that calls the probe with its own arguments. */
+export function probeScript(name: keyof Probe): string {
+  source ??= readFileSync(builtEntry('probe'), 'utf8');
+  return `${source}\nreturn probe.${name}(...arguments);`;
+}
+
+export interface PageAccess {
+  testIdAttribute: string;
+  /** Calls the probe in the main frame, then in each other frame that is shown. */
+  everywhere<Name extends keyof Probe>(
+    name: Name,
+    ...args: Parameters<Probe[Name]>
+  ): Promise<ReturnType<Probe[Name]>[]>;
+  capture(): Promise<Uint8Array>;
+  /** The driver's own accessibility tree, where it has one. */
+  tree?(): Promise<string>;
+}
+
+export function pageEyes(page: PageAccess): Eyes {
+  const landmarks = async (): Promise<Landmark[]> => (await page.everywhere('landmarks', page.testIdAttribute)).flat();
+  return {
+    landmarks,
+    async look(since) {
+      // A page that is being replaced cannot be read; the next one can.
+      const looks = await page.everywhere('look', since).catch(() => page.everywhere('look', since));
+      return {
+        ...looks[0],
+        text: looks.flatMap(({ text }) => text || []).join('\n'),
+        alerts: looks.flatMap(({ alerts }) => alerts),
+      };
+    },
+    async snapshot(secrets) {
+      if (!page.tree) return outline(await landmarks());
+      const values = (await page.everywhere('sensitiveValues', secrets)).flat();
+      // The tree shows a field's value bare, or quoted and escaped.
+      const forms = values.flatMap((value) => [JSON.stringify(value).slice(1, -1), value]);
+      return forms.reduce((tree, form) => tree.replaceAll(form, '***'), await page.tree());
+    },
+    async screenshot(secrets) {
+      await page.everywhere('conceal', secrets);
+      try {
+        return await page.capture();
+      } finally {
+        await page.everywhere('unconceal');
+      }
+    },
+  };
+}
+
+/** Landmarks in the form of Playwright's accessibility snapshot. */
+export function outline(landmarks: Landmark[]): string {
+  return landmarks
+    .map(({ role, name, testId }) =>
+      ['-', role ?? 'generic', name && JSON.stringify(name), testId && `[testId=${testId}]`].filter(Boolean).join(' '),
+    )
+    .join('\n');
+}

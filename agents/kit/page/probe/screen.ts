@@ -1,0 +1,100 @@
+/** What the page shows and holds. */
+import type { Landmark, Look } from '../driver.ts';
+import { isSensitive } from '../sensitive.ts';
+import { FIELDS, isVisible, nameOf, roleOf, selectAll, tidy } from './tree.ts';
+
+const ALERTS =
+  '[role=alert], [role=status], [role=alertdialog], [role=dialog], [aria-live]:not([aria-live=off]), dialog[open], output';
+const LANDMARKS = `a[href], button, summary, img[alt], h1, h2, h3, h4, [role], ${FIELDS}`;
+const SECRET_FIELDS = 'input[type=password], [autocomplete*=cc-number], [autocomplete*=cc-csc]';
+const BLANK = 'throughline-blank';
+const MAX_LANDMARKS = 500;
+const MAX_STORED_LENGTH = 4096;
+
+export function look(since: number): Look {
+  const alerts = selectAll(document, ALERTS).filter(isVisible);
+  return {
+    url: location.href,
+    title: document.title,
+    text: (document.body?.innerText ?? document.documentElement?.textContent ?? '').trim(),
+    alerts: alerts.map((alert) => tidy((alert as HTMLElement).innerText ?? '')).filter(Boolean),
+    ...storage(),
+    ...(performance.timeOrigin >= since && { vitals: vitals() }),
+  };
+}
+
+function storage(): Pick<Look, 'storage'> {
+  const read = (area: Storage): Record<string, string> =>
+    Object.fromEntries(Object.keys(area).map((key) => [key, (area.getItem(key) ?? '').slice(0, MAX_STORED_LENGTH)]));
+  try {
+    return { storage: { local: read(localStorage), session: read(sessionStorage) } };
+  } catch {
+    // Error pages and sandboxed frames have none.
+    return {};
+  }
+}
+
+function vitals(): Record<string, number> {
+  const entries = (type: string): PerformanceEntry[] | undefined => {
+    if (!PerformanceObserver.supportedEntryTypes.includes(type)) return undefined;
+    const observer = new PerformanceObserver(() => {});
+    observer.observe({ type, buffered: true });
+    const records = observer.takeRecords();
+    observer.disconnect();
+    return records;
+  };
+  const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const times = Object.entries({
+    ttfb: navigation?.responseStart,
+    fcp: performance.getEntriesByName('first-contentful-paint')[0]?.startTime,
+    lcp: entries('largest-contentful-paint')?.at(-1)?.startTime,
+    load: navigation?.loadEventEnd,
+  }).flatMap(([name, ms]) => (ms ? [[name, Math.round(ms)] as const] : []));
+  const shifts = entries('layout-shift') as { value: number; hadRecentInput: boolean }[] | undefined;
+  const cls = shifts?.reduce((sum, { value, hadRecentInput }) => sum + (hadRecentInput ? 0 : value), 0);
+  return { ...Object.fromEntries(times), ...(cls !== undefined && { cls: Number(cls.toFixed(4)) }) };
+}
+
+export function landmarks(testIdAttribute: string): Landmark[] {
+  return selectAll(document, `${LANDMARKS}, [${testIdAttribute}]`)
+    .filter(isVisible)
+    .slice(0, MAX_LANDMARKS)
+    .map((element) => ({
+      role: roleOf(element),
+      name: nameOf(element),
+      testId: element.getAttribute(testIdAttribute) ?? undefined,
+      id: element.id,
+      field: element.matches(FIELDS),
+    }));
+}
+
+function sensitiveElements(secrets: string[]): Element[] {
+  return selectAll(document, 'body, body *, :host *').filter((element) => {
+    const { value } = element as Partial<HTMLInputElement>;
+    if (element.matches(FIELDS) && value) return element.matches(SECRET_FIELDS) || isSensitive(value, secrets);
+    const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join('');
+    return isSensitive(own, secrets);
+  });
+}
+
+export function sensitiveValues(secrets: string[]): string[] {
+  return sensitiveElements(secrets).flatMap(
+    (element) => (element.matches(FIELDS) && (element as HTMLInputElement).value) || [],
+  );
+}
+
+/** Blacks out secrets with an animation, which changes nothing in the document and which no page policy forbids. */
+export function conceal(secrets: string[]): void {
+  const black = { filter: 'brightness(0)', backgroundColor: '#000', boxShadow: 'inset 0 0 0 100vmax #000' };
+  for (const element of sensitiveElements(secrets)) element.animate([black, black], { id: BLANK, fill: 'both' });
+}
+
+export function unconceal(): void {
+  for (const element of selectAll(document, '*')) {
+    for (const animation of element.getAnimations()) if (animation.id === BLANK) animation.cancel();
+  }
+}
+
+export function frames(): Element[] {
+  return selectAll(document, 'iframe, frame').filter(isVisible);
+}

@@ -1,0 +1,43 @@
+/** Reading the document as a person or a screen reader would. */
+import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { statesOf } from './state.ts';
+
+export type Root = Document | Element | ShadowRoot;
+
+export const FIELDS = 'input, textarea, select, [contenteditable]';
+
+/** The root, and every open shadow root under it. */
+export function rootsUnder(root: Root): Root[] {
+  const hosts = [...(root instanceof Element ? [root] : []), ...root.querySelectorAll('*')];
+  return [root, ...hosts.flatMap(({ shadowRoot }) => (shadowRoot ? rootsUnder(shadowRoot) : []))];
+}
+
+export function selectAll(root: Root, selector: string): Element[] {
+  return rootsUnder(root).flatMap((each) => [...each.querySelectorAll(selector)]);
+}
+
+export function isVisible(element: Element): boolean {
+  return statesOf([element], null)[0]?.visible === true;
+}
+
+export function tidy(text: string): string {
+  return text
+    .replace(/[\u200b\u00ad]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+/** As Playwright has it, where that differs from the ARIA mapping. */
+export function roleOf(element: Element): string | undefined {
+  const role = getRole(element);
+  if (role === 'image') return 'img';
+  if (role) return role;
+  if (element instanceof HTMLParagraphElement) return 'paragraph';
+  if (!(element instanceof HTMLInputElement) || element.type === 'hidden') return undefined;
+  return element.type === 'file' ? 'button' : 'textbox';
+}
+
+export function nameOf(element: Element): string {
+  const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true });
+  return tidy(name || (element.getAttribute('placeholder') ?? ''));
+}

@@ -1,0 +1,53 @@
+/** Targets as Playwright's locators. */
+import type { FrameLocator, Locator, Page } from 'playwright';
+import { unsupported } from '../kit/page/driver.ts';
+import { locatorOf, type Target } from '../kit/page/target.ts';
+
+type Scope = Page | Locator | FrameLocator;
+
+export async function locate(page: Page, target: Target, testIdAttribute: string): Promise<Locator> {
+  const scope = target.in ? await enter(await locate(page, target.in, testIdAttribute)) : page;
+  const { text, exact, nth } = target;
+  let locator = locatorIn(scope, target, testIdAttribute);
+  if (text !== undefined && locatorOf(target).by !== 'text') {
+    locator = locator.filter({ hasText: exact ? wholeText(text) : text });
+  }
+  return nth === undefined ? locator : locator.nth(nth < -1 ? (await locator.count()) + nth : nth);
+}
+
+/** A journey names an iframe like any other scope, so only the page can tell which it is. */
+async function enter(scope: Locator): Promise<Scope> {
+  const isFrame = await scope.evaluateAll((elements) => elements.some((element) => element.matches('iframe, frame')));
+  return isFrame ? scope.filter({ visible: true }).first().contentFrame() : scope;
+}
+
+function locatorIn(scope: Scope, target: Target, testIdAttribute: string): Locator {
+  const { by, value } = locatorOf(target);
+  const { name, exact } = target;
+  if (value === '') throw unsupported('A target with only `android` or `ios`', 'in the browser');
+  switch (by) {
+    case 'role':
+      return scope.getByRole(value as Parameters<Page['getByRole']>[0], { name, exact });
+    case 'text':
+      return scope.getByText(value, { exact });
+    case 'label':
+      return scope.getByLabel(value, { exact });
+    case 'placeholder':
+      return scope.getByPlaceholder(value, { exact });
+    case 'alt':
+      return scope.getByAltText(value, { exact });
+    case 'testId':
+    case 'id':
+      return scope.locator(`css=[${by === 'id' ? by : testIdAttribute}=${JSON.stringify(value)}]`);
+    case 'css':
+    case 'xpath':
+      return scope.locator(`${by}=${value}`);
+    default:
+      throw unsupported(`\`${by}\``, 'on a web page', 'Use `role` and `name`, `label`, `text` or `testId`.');
+  }
+}
+
+function wholeText(text: string): RegExp {
+  const literal = text.trim().replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return new RegExp(`^\\s*${literal.replace(/\s+/g, '\\s+')}\\s*$`);
+}

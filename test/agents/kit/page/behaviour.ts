@@ -1,0 +1,379 @@
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { html, LOOPBACK_ONLY, startPages } from '../../../support/pages.ts';
+import { performStep } from '../../../support/step.ts';
+
+const soon = { timeout: '300ms' };
+const kinds = (done, kind) => done.observations.filter((observation) => observation.kind === kind);
+const callTo = (done, path) => kinds(done, 'call').find(({ url }) => new URL(url).pathname === path);
+
+/** What the browser and the emulated phone must do alike. Returns the means for tests of an agent's own. */
+export function behavesAsPageAgent(createAgent, device) {
+  const world: any = {};
+  const run = (input, { system, ...overrides }: any = {}) =>
+    performStep(world.agent, {
+      input,
+      dir: world.dir,
+      system: { url: world.site.url, wait: '15s', ...system },
+      ...overrides,
+    });
+  const pass = async (input, overrides?) => {
+    const done = await run(input, overrides);
+    expect(done.error).toBeUndefined();
+    return done;
+  };
+
+  beforeAll(async () => {
+    vi.stubEnv('THROUGHLINE_BROWSER_ARGS', LOOPBACK_ONLY);
+    Object.assign(world, { agent: createAgent(), site: await startPages(), other: await startPages() });
+    world.dir = mkdtempSync(join(tmpdir(), 'pages-'));
+    writeFileSync(join(world.dir, 'invoice.txt'), 'due');
+  });
+
+  afterAll(async () => {
+    await world.agent.close();
+    world.site.close();
+    world.other.close();
+    rmSync(world.dir, { recursive: true });
+    vi.unstubAllEnvs();
+  });
+
+  describe('actions', () => {
+    it("opens the system's url when the first step names no page, and moves through history", async () => {
+      const { result } = await pass([
+        { click: { role: 'link', name: 'form' } },
+        { waitFor: { url: '/form' } },
+        { back: true },
+        { see: 'Welcome' },
+        { forward: true },
+        { reload: true },
+      ]);
+      expect(result).toMatchObject({ url: `${world.site.url}/form`, title: 'Form' });
+    });
+
+    it('fills in a form', async () => {
+      const { result } = await pass([
+        { goto: '/form' },
+        { fill: { label: 'Name', value: 'Zoë 4242' } },
+        { type: { placeholder: 'your note', value: 12 } },
+        { press: 'Backspace' },
+        { fill: { label: 'Day', value: '2026-01-31' } },
+        { select: { label: 'Size', value: 'Large' } },
+        { check: { role: 'checkbox', name: 'Gift' } },
+        { uncheck: 'News' },
+        { upload: { label: 'Invoice', file: 'invoice.txt' } },
+        { see: { label: 'Gift', checked: true } },
+        { see: { id: 'day', value: '2026-01-31' } },
+        { read: { css: '[name=token]', attribute: 'value', as: 'token' } },
+        { read: { label: 'Name', as: 'name' } },
+        { click: { role: 'button', name: 'Send' } },
+        { read: { testId: 'out', as: 'sent' } },
+      ]);
+      expect(result).toMatchObject({ token: 't1', name: 'Zoë 4242' });
+      expect(JSON.parse(result.sent).join('&')).toBe(
+        'name=Zoë 4242&note=a1&day=2026-01-31&size=l&gift=on&file=invoice.txt&token=t1',
+      );
+    });
+
+    it('narrows targets, and waits until they can be used', async () => {
+      const { result } = await pass([
+        { goto: '/list' },
+        { click: 'Late' },
+        { see: { text: 'Pressed', exact: true } },
+        { see: 'in the shadow' },
+        { see: { role: 'listitem', count: 2 } },
+        { read: { css: 'b', all: true, as: 'prices' } },
+        { read: { xpath: '//b', nth: -1, as: 'last' } },
+        { click: { role: 'button', name: 'Remove', in: { role: 'listitem', text: 'Desk' } } },
+        { notSee: 'Desk' },
+        { notSee: 'Ghost' },
+        { see: 'Lamp' },
+      ]);
+      expect(result).toMatchObject({ prices: ['49.90', '120.00'], last: '120.00' });
+    });
+
+    it("works inside another origin's iframe", async () => {
+      const src = `${world.other.url.replace('127.0.0.1', 'localhost')}/card`;
+      const frame = { css: 'iframe' };
+      const done = await pass([
+        { goto: html(`<h1>Shop</h1><p style="height: 1500px"></p><iframe src="${src}"></iframe>`) },
+        { fill: { label: 'Number', in: frame, value: '77' } },
+        { click: { role: 'button', name: 'Pay', in: frame } },
+        { see: { text: 'Paid with 77', in: frame } },
+        { see: 'Shop' },
+      ]);
+      expect(kinds(done, 'screen')[0].text).toMatch(/Shop[^]*Paid with 77/);
+    });
+
+    it('answers dialogs announced before or after their click, and dismisses any other', async () => {
+      const done = await pass([
+        { goto: '/dialogs' },
+        { click: 'Delete' },
+        { see: 'Kept' },
+        { click: { role: 'button', name: 'Delete' } },
+        { dialog: 'accept' },
+        { see: 'Deleted' },
+        { dialog: { value: 'Ada', text: 'name' } },
+        { click: 'Greet' },
+        { see: 'Hello Ada' },
+      ]);
+      expect(kinds(done, 'screen')[0].alerts).toEqual(['Delete it?', 'Name?']);
+      const wrong = await run([{ goto: '/dialogs' }, { click: 'Delete' }, { dialog: { text: 'Archive' } }]);
+      expect(wrong.error.message).toBe('The dialog said "Delete it?", not "Archive", and was dismissed.');
+      expect((await run([{ dialog: 'accept', ...soon }])).error.message).toBe('No dialog had opened after 300 ms.');
+    });
+
+    it('follows a pop-up, comes back when it closes, and keeps a download', async () => {
+      const done = await pass([
+        { goto: '/dialogs' },
+        { click: 'Sign in' },
+        { switchTo: 'popup' },
+        { click: 'Allow' },
+        { see: 'Signed in' },
+        { download: { text: 'Report', as: 'report' } },
+      ]);
+      expect(done.result.report).toEqual({ name: 'report.csv', bytes: 8, text: 'a,b\n1,2\n' });
+      expect(done.artifacts['report.csv'].toString()).toBe('a,b\n1,2\n');
+    });
+
+    it('holds, drags and swipes', async () => {
+      await pass([
+        { goto: '/gestures' },
+        { longPress: { id: 'pad' } },
+        { see: 'held' },
+        { drag: { text: 'Parcel', to: 'Van' } },
+        { see: 'dropped:b' },
+        { swipe: 'up' },
+        { see: 'scrolled' },
+      ]);
+    });
+  });
+
+  describe('failures', () => {
+    it('lists the nearest candidates, and keeps what was read with a snapshot and a screenshot', async () => {
+      const done = await run([
+        { goto: '/pay' },
+        { click: 'Accept cookies', optional: true, ...soon },
+        { read: { role: 'button', name: 'Crash', as: 'label' } },
+        { click: { role: 'button', name: 'Pay today' }, ...soon },
+      ]);
+      expect(done.error).toMatchObject({
+        kind: 'element-missing',
+        message: 'The button "Pay today" was not found after 300 ms.',
+        details: { action: 3, target: 'button "Pay today"', candidates: expect.arrayContaining(['button "Pay now"']) },
+      });
+      expect(done.result).toMatchObject({ label: 'Crash', title: 'Pay' });
+      expect(kinds(done, 'action').map(({ outcome }) => outcome)).toEqual(['done', 'skipped', 'done', 'failed']);
+      expect(kinds(done, 'screen')).toMatchObject([{ device, snapshot: expect.stringContaining('button "Pay now"') }]);
+      expect(done.artifacts['failure.png'].toString('latin1', 1, 4)).toBe('PNG');
+      expect(done.session).toBeDefined();
+    });
+
+    it.each([
+      [{ click: 'Remove' }, 'element-missing', 'matches 2 elements'],
+      [{ click: 'Never' }, 'element-missing', 'is disabled'],
+      [{ click: 'Under' }, 'element-missing', 'is covered by <div id="veil">'],
+      [{ read: { text: 'Ghost', as: 'ghost' } }, 'element-missing', 'is hidden'],
+      [{ fill: { text: 'Lamp', value: 'x' } }, 'element-missing', 'is not a field'],
+      [{ see: 'Ghost' }, 'expectation', 'is hidden'],
+      [{ see: { role: 'listitem', count: 3 } }, 'expectation', 'matches 2, not 3'],
+      [{ notSee: 'Lamp' }, 'expectation', 'is still shown'],
+      [{ waitFor: { call: 'POST /api/pay' } }, 'expectation', 'no answer to POST /api/pay'],
+      [{ click: { css: 'li[' } }, 'journey', 'li['],
+      [{ click: { accessibilityId: 'pay' } }, 'journey', 'cannot be used on a web page'],
+      [{ press: 'Entr' }, 'journey', 'Entr'],
+      [{ upload: { css: 'input', file: 'absent.txt' } }, 'journey', 'There is no file'],
+      [{ goto: 'file:///nowhere.html' }, 'journey', 'cannot be used as the address of a page'],
+    ])('%j fails as %s: %s', async (action, kind, words) => {
+      const { error } = await run([{ goto: '/list' }, { ...action, ...soon }]);
+      expect(error).toMatchObject({ kind, message: expect.stringContaining(words), details: { action: 1 } });
+    });
+
+    it('tells a system that is down from one that answers with an error', async () => {
+      const down = await startPages();
+      down.close();
+      const refused = await run([{ goto: down.url }]);
+      expect(refused.error).toMatchObject({ kind: 'unreachable', message: expect.stringContaining('REFUSED') });
+      expect((await pass([{ goto: '/absent' }])).result.calls.at(-1)).toMatchObject({ path: '/absent', status: 404 });
+    });
+
+    it('blanks secrets and card numbers in screenshots, and nothing else', async () => {
+      const shot = async (value, secrets: string[] = []) => {
+        const actions = [{ goto: '/pay' }, { fill: { label: 'Card', value } }, { screenshot: 'card' }];
+        return (await pass(actions, { secrets })).artifacts['card.png'].toString('base64');
+      };
+      const blank = await shot('4242 4242 4242 4242');
+      expect((await shot('open sesame', ['open sesame'])) === blank).toBe(true);
+      expect((await shot('plain words')) === blank).toBe(false);
+    });
+  });
+
+  describe('evidence', () => {
+    it('records calls with their headers and bodies, even when the page moves on at once', async () => {
+      const done = await pass([
+        { goto: '/pay' },
+        { click: 'Pay now' },
+        { waitFor: { call: 'POST /api/* Pay' } },
+        { see: 'Welcome' },
+      ]);
+      expect(done.result.calls.map(({ method, path, status }) => `${method} ${path} ${status}`)).toEqual([
+        'GET /pay 200',
+        'POST /api/pay 201',
+        'GET / 200',
+      ]);
+      expect(callTo(done, '/api/pay')).toMatchObject({
+        by: 'page',
+        operation: 'Pay',
+        requestBody: '{"query":"mutation Pay { pay }"}',
+        responseBody: '{"paid":true}',
+        responseHeaders: { 'set-cookie': 'paid=1; Path=/; HttpOnly\nb=2; Path=/' },
+      });
+      expect(callTo(done, '/')).toMatchObject({ by: 'document', responseBody: expect.stringContaining('Welcome') });
+      expect(kinds(done, 'screen')[0].vitals).toHaveProperty('ttfb');
+    });
+
+    it('records an error that the page never reads, its console and its exceptions', async () => {
+      const done = await pass([{ goto: '/pay' }, { click: 'Crash' }, { click: 'Pay badly' }, { see: 'Confirmed' }]);
+      expect(callTo(done, '/api/broken')).toMatchObject({ status: 500, responseBody: '{"error":"ledger is down"}' });
+      expect(callTo(done, '/api/broken').failure).toBeUndefined();
+      expect(kinds(done, 'console')).toContainEqual(
+        expect.objectContaining({ level: 'warning', text: 'About to fail' }),
+      );
+      expect(kinds(done, 'page-error')).toMatchObject([{ message: 'ReferenceError: missing is not defined' }]);
+    });
+
+    it('says that a write which the page gave up on is unsettled', async () => {
+      const done = await run([
+        { goto: '/pay' },
+        { click: 'Pay slowly' },
+        { see: 'went wrong' },
+        { see: 'Confirmed', ...soon },
+      ]);
+      expect(done.error).toMatchObject({ kind: 'expectation', unsettled: true, details: { wanted: 'Confirmed' } });
+      expect(callTo(done, '/api/never')).toMatchObject({ failure: 'aborted' });
+      expect(kinds(done, 'screen')[0].alerts).toEqual(['Something went wrong']);
+    });
+
+    it('waits for the last write, and records one that never ends as pending', async () => {
+      expect((await pass([{ goto: '/pay' }, { click: 'Pay late' }])).result.calls.at(-1)).toMatchObject({
+        status: 200,
+      });
+      const done = await pass([{ click: 'Pay for ever', timeout: '15s' }], { system: { wait: '200ms' } });
+      expect(done.result.calls).toMatchObject([{ path: '/api/never', failure: 'pending' }]);
+    });
+
+    it("fails a step whose page broke the system's contract", async () => {
+      const answer = {
+        description: '',
+        content: { 'application/json': { schema: { type: 'object', required: ['receipt'] } } },
+      };
+      const paths = { '/api/pay': { post: { responses: { 201: answer } } } };
+      writeFileSync(
+        join(world.dir, 'api.json'),
+        JSON.stringify({ openapi: '3.1.0', info: { title: 'Pay', version: '1' }, paths }),
+      );
+      const done = await run([{ goto: '/pay' }, { click: 'Pay now' }, { see: 'Welcome' }], {
+        system: { openapi: 'api.json' },
+      });
+      expect(done.error).toMatchObject({ kind: 'contract', message: expect.stringContaining('receipt') });
+      expect(callTo(done, '/api/pay').violations).toHaveLength(1);
+    });
+  });
+
+  describe('sessions', () => {
+    const show = html(
+      `<p id="p"></p><script>p.textContent = document.cookie + '|' + localStorage.token; localStorage.seen = 1</script>`,
+    );
+    const look = [{ goto: show }, { read: { id: 'p', as: 'held' } }];
+    const cookie = (name, value) => ({ name, value, domain: '127.0.0.1', path: '/' });
+
+    it("takes on other agents' changes between steps, and hands back the page's own", async () => {
+      const { url } = world.site;
+      const elsewhere = { ...cookie('theirs', '1'), origin: world.other.url };
+      const first = await pass(look, {
+        session: {
+          cookies: [cookie('sid', 'a'), cookie('old', '1'), elsewhere],
+          headers: {},
+          storage: { [url]: { token: 'x' } },
+        },
+      });
+      expect(first.result.held.split(/; |\|/).sort()).toEqual(['old=1', 'sid=a', 'x']);
+      expect(first.result.calls).toHaveLength(1);
+      expect(first.session.storage).toEqual({ [url]: { token: 'x', seen: '1' } });
+      expect(first.session.cookies).toContainEqual(elsewhere);
+      expect(kinds(first, 'screen')[0].storage.local).toEqual({ token: 'x', seen: '1' });
+
+      const session = { cookies: [cookie('sid', 'b')], headers: {}, storage: { [url]: { token: 'y' } } };
+      const second = await pass([...look, { goto: '/pay' }, { click: 'Pay now' }, { see: 'Welcome' }], { session });
+      expect(second.result.held).toBe('sid=b|y');
+      expect(second.session.cookies).toContainEqual(expect.objectContaining({ name: 'paid', httpOnly: true }));
+
+      const strangers = await Promise.all([pass(look, { actor: 'guest' }), pass(look, { runId: 'another' })]);
+      expect(strangers.map(({ result }) => result.held)).toEqual(['|undefined', '|undefined']);
+      await world.agent.release('another');
+    });
+
+    it('sends headers and traceparent to their own origin only, and not along a redirect', async () => {
+      const { site, other } = world;
+      site.requests.length = other.requests.length = 0;
+      const away = (path) => `/redirect?to=${other.url}${path}`;
+      const fetches = ['/api/open', `${other.url}/api/open`, away('/api/open')].map((url) => `fetch('${url}')`);
+      await pass(
+        [
+          { goto: html(`<script>Promise.all([${fetches.join()}]).then(() => document.write('Fetched'))</script>`) },
+          { see: 'Fetched' },
+          { goto: away('/') },
+        ],
+        {
+          traceId: 'a'.repeat(32),
+          system: { auth: { basic: { user: 'ada', password: 'pw' } } },
+          session: { cookies: [], storage: {}, headers: { [site.url]: { 'x-token': 'secret' } } },
+        },
+      );
+      const own = site.requests.filter(({ path }) => path !== '/favicon.ico').map(({ headers }) => headers);
+      expect(own).toMatchObject(
+        Array.from({ length: 4 }, () => ({ 'x-token': 'secret', authorization: 'Basic YWRhOnB3' })),
+      );
+      expect(new Set(own.map(({ traceparent }) => /^00-a{32}-(\w{16})-01$/.exec(traceparent)![1])).size).toBe(4);
+      expect(other.requests.filter(({ path }) => path === '/api/open').map(({ method }) => method)).toEqual([
+        'GET',
+        'GET',
+      ]);
+      expect(JSON.stringify(other.requests)).not.toMatch(/x-token|traceparent|authorization/);
+    });
+  });
+
+  describe('confinement', () => {
+    const confined = (input) =>
+      run(input, { runId: 'confined', confinement: { origins: [world.site.url], folder: world.dir } });
+
+    it('lets nothing reach another origin', async () => {
+      const { url, requests } = world.other;
+      requests.length = 0;
+      const leaky =
+        html(`<img src="${url}/a.png"><iframe src="${url}/"></iframe><button onclick="window.open('${url}/')">Out</button>
+        <script>const socket = new Promise((done) => (new WebSocket('${url.replace('http', 'ws')}').onclose = done));
+        Promise.allSettled([fetch('${url}/api/open'), socket]).then(() => document.body.append('Tried'))</script>`);
+      const done = await confined([{ goto: leaky }, { see: 'Tried' }, { click: 'Out' }]);
+      expect(done.error).toBeUndefined();
+      expect(callTo(done, '/api/open').failure).toBe('blocked');
+      for (const goto of [url, `/redirect?to=${url}`, 'file:///nowhere.html', 'chrome://version']) {
+        expect((await confined([{ goto }])).error).toMatchObject({
+          kind: 'journey',
+          message: expect.stringContaining('may not reach'),
+        });
+      }
+      expect(requests).toEqual([]);
+    });
+
+    it('uploads nothing from outside the folder, even through a link', async () => {
+      symlinkSync(import.meta.filename, join(world.dir, 'link.txt'));
+      const { error } = await confined([{ goto: '/form' }, { upload: { label: 'Invoice', file: 'link.txt' } }]);
+      expect(error.message).toContain('outside its folder');
+    });
+  });
+
+  return { world, run, pass };
+}

@@ -1,0 +1,71 @@
+import { describe, expect, it, vi } from 'vitest';
+import { createWebAgent } from '../../../agents/web/agent.ts';
+import { html } from '../../support/pages.ts';
+import { performStep } from '../../support/step.ts';
+import { behavesAsPageAgent } from '../kit/page/behaviour.ts';
+
+const { world, pass } = behavesAsPageAgent(createWebAgent, 'the browser');
+
+describe('in the browser alone', () => {
+  it('has a mouse, and uploads through a button', async () => {
+    const body = `<p onmouseover="title = 'hovered'" ondblclick="append(' twice')" oncontextmenu="append(' menu')">Item</p>
+      <input id="f" type="file" hidden onchange="after(files[0].name)"><button onclick="f.click()">Attach</button>`;
+    await pass([
+      { goto: html(body.replace(/(append|after)\(/g, 'this.$1(')) },
+      { hover: 'Item' },
+      { see: { css: '[title=hovered]' } },
+      { doubleClick: 'Item' },
+      { rightClick: 'Item' },
+      { see: 'Item twice menu' },
+      { upload: { text: 'Attach', file: 'invoice.txt' } },
+      { see: 'invoice.txt' },
+    ]);
+  });
+
+  it("follows the system's settings, and keeps a trace on request", async () => {
+    const script = 'document.write([innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone])';
+    const system = {
+      viewport: { width: 900, height: 600 },
+      locale: 'de-DE',
+      timezone: 'Asia/Tokyo',
+      testIdAttribute: 'data-qa',
+    };
+    const done = await pass(
+      [{ goto: html(`<p data-qa="it"><script>${script}</script>`) }, { read: { testId: 'it', as: 'seen' } }],
+      {
+        system,
+        options: { trace: true },
+      },
+    );
+    expect(done.result.seen).toBe('900,de-DE,Asia/Tokyo');
+    expect(done.artifacts['trace.zip'].toString('latin1', 0, 2)).toBe('PK');
+  });
+
+  it("goes through the system's proxy", async () => {
+    world.site.requests.length = world.other.requests.length = 0;
+    await pass([{ goto: '/' }, { see: 'Welcome' }], { system: { proxy: world.other.url } });
+    expect(world.site.requests).toEqual([]);
+    expect(world.other.requests[0].headers.host).toBe(new URL(world.site.url).host);
+  });
+
+  it('keeps a typed password out of the snapshot', async () => {
+    const done = await pass(
+      [
+        { goto: html('<input type="password" aria-label="Password">') },
+        { fill: { label: 'Password', value: 'hunter2' } },
+      ],
+      {
+        options: { snapshots: true },
+      },
+    );
+    expect(JSON.stringify(done.observations)).toContain('textbox');
+    expect(JSON.stringify(done.observations)).not.toContain('hunter2');
+  });
+
+  it('says how to install a missing browser', async () => {
+    vi.stubEnv('THROUGHLINE_BROWSER', '/nowhere/chromium');
+    const { error } = await performStep(createWebAgent(), { system: { url: world.site.url }, input: [{ goto: '/' }] });
+    vi.stubEnv('THROUGHLINE_BROWSER', undefined);
+    expect(error).toMatchObject({ kind: 'setup', hint: expect.stringContaining('npx playwright install') });
+  });
+});
