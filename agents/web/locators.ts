@@ -1,7 +1,7 @@
 /** Targets as Playwright's locators. */
 import type { FrameLocator, Locator, Page } from 'playwright';
-import { unsupported } from '../kit/page/driver.ts';
-import { locatorOf, type Target } from '../kit/page/target.ts';
+
+import { assertForPages, locatorOf, type Target } from '../kit/page/target.ts';
 
 type Scope = Page | Locator | FrameLocator;
 
@@ -22,9 +22,9 @@ async function enter(scope: Locator): Promise<Scope> {
 }
 
 function locatorIn(scope: Scope, target: Target, testIdAttribute: string): Locator {
-  const { by, value } = locatorOf(target);
+  const { by, value } = locatorOf(assertForPages(target));
   const { name, exact } = target;
-  if (value === '') throw unsupported('A target with only `android` or `ios`', 'in the browser');
+
   switch (by) {
     case 'role':
       return scope.getByRole(value as Parameters<Page['getByRole']>[0], { name, exact });
@@ -39,11 +39,8 @@ function locatorIn(scope: Scope, target: Target, testIdAttribute: string): Locat
     case 'testId':
     case 'id':
       return scope.locator(`css=[${by === 'id' ? by : testIdAttribute}=${JSON.stringify(value)}]`);
-    case 'css':
-    case 'xpath':
-      return scope.locator(`${by}=${value}`);
     default:
-      throw unsupported(`\`${by}\``, 'on a web page', 'Use `role` and `name`, `label`, `text` or `testId`.');
+      return scope.locator(`${by}=${value}`);
   }
 }
 

@@ -108,7 +108,7 @@ function act(scene: Scene, target: Target, gesture: Gesture): Promise<void> {
     return scene.driver.act(handle, gesture, scene.wait.leftMs);
   };
   // File inputs are usually hidden behind a styled label.
-  return withOne(scene, target, use, { hidden: kind === 'upload' });
+  return withOne(scene, target, use, { hidden: kind === 'upload', seek: kind === 'scroll' });
 }
 
 async function setChecked(scene: Scene, target: Target, checked: boolean): Promise<void> {

@@ -81,7 +81,7 @@ export interface Driver<Handle = unknown> {
   /** For a driver that is not told of dialogs: answers the one that is open, if any. */
   answerDialog?(): Promise<void>;
   /** For a screen that holds only what is in view: scrolls on, to bring more into it. */
-  reveal?(): Promise<void>;
+  readonly reveal?: (() => Promise<void>) | undefined;
   hideKeyboard?(): Promise<void>;
   app?(command: Arguments['app']): Promise<void>;
   close(): Promise<void>;
@@ -130,6 +130,10 @@ export interface Point {
 export interface Area extends Point {
   width: number;
   height: number;
+}
+
+export function middleOf({ x, y, width, height }: Area): Point {
+  return { x: x + width / 2, y: y + height / 2 };
 }
 
 /** A swipe crosses the middle of its area, clear of the edges, where a phone has gestures of its own. */

@@ -51,6 +51,11 @@ export class Drivers {
   /** Without a run, lets go of everything. */
   async release(runId?: string): Promise<void> {
     for (const [key, held] of this.#held) if (runId === undefined || held.runId === runId) this.#drop(key, held);
+    await this.closed();
+  }
+
+  /** Settles when all that was let go of has closed. */
+  async closed(): Promise<void> {
     await Promise.all(this.#closing);
   }
 

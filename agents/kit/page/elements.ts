@@ -19,6 +19,8 @@ interface Wanted {
   attribute?: string;
   /** A hidden match will do where none is shown. */
   hidden?: boolean;
+  /** Scroll in search of it, where the screen holds only what is in view. */
+  seek?: boolean;
 }
 
 /** Waits until something matches and `use` can be done with the matches. */
@@ -26,7 +28,7 @@ export function withAll<Value>(
   { driver, wait }: Search,
   target: Target,
   use: (found: [Found, ...Found[]]) => Promise<Value> | Value,
-  { attribute, hidden }: Wanted = {},
+  { attribute, hidden, seek }: Wanted = {},
 ): Promise<Value> {
   return wait.until(
     async () => {
@@ -34,7 +36,7 @@ export function withAll<Value>(
       const shown = all.filter(({ visible }) => visible);
       const [first, ...others] = shown.length === 0 && hidden ? all : shown;
       if (first) return use([first, ...others]);
-      await driver.reveal?.();
+      if (seek) await driver.reveal?.();
       throw new NotReady(all.length > 0 ? 'is hidden' : ABSENT);
     },
     (reason) => targetFailure('element-missing', target, reason, wait),

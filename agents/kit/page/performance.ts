@@ -89,7 +89,8 @@ export class Performance {
   async #perform<Name extends ActionName>(action: Action<Name>, index: number): Promise<void> {
     const { name, args, optional, timeoutMs } = action;
     const startedAt = Date.now();
-    const limitMs = timeoutMs ?? Math.max(this.#waitMs, SLOW_ACTIONS.has(name) ? NAVIGATION_WAIT_MS : 0);
+    const slow = SLOW_ACTIONS.has(name) || (name === 'scroll' && this.#driver.reveal);
+    const limitMs = timeoutMs ?? Math.max(this.#waitMs, slow ? NAVIGATION_WAIT_MS : 0);
     this.#current = action as Action;
     const failure = await Promise.resolve()
       .then(() => commands[name](this.#scene(limitMs), args))

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { textField } from '../../../shared/fields.ts';
 import { listOf } from '../../../shared/text.ts';
+import { StepFailure } from '../failure.ts';
 
 const words = textField.refine((text) => text.trim() !== '', 'must not be empty');
 
@@ -22,6 +23,8 @@ const locatorKeys = {
 
 export type LocatorKey = keyof typeof locatorKeys;
 const LOCATOR_KEYS = Object.keys(locatorKeys) as LocatorKey[];
+
+const APP_KEYS = ['accessibilityId', 'uiautomator', 'predicate', 'classChain'];
 
 export interface Target extends Partial<Record<LocatorKey, string>> {
   name?: string;
@@ -96,4 +99,26 @@ export function describeTarget(target: Target): string {
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** The target as it is written for one platform, with whatever else was said beside its variants. */
+export function variantOf(target: Target, platform: 'android' | 'ios'): Target {
+  const variant = target[platform];
+  if (variant) return variantOf({ in: target.in, nth: target.nth, ...variant }, platform);
+  if (locatorOf(target).value !== '') return target;
+  throw new StepFailure('journey', `The target ${describeTarget(target)} has no form for ${platform}.`, {
+    hint: `Add \`${platform}\` to it.`,
+  });
+}
+
+export function assertForPages(target: Target): Target {
+  const { by, value } = locatorOf(target);
+  if (value !== '' && !APP_KEYS.includes(by)) return target;
+  throw new StepFailure(
+    'journey',
+    `The target ${describeTarget(target)} is for apps, and cannot be used on a web page.`,
+    {
+      hint: 'Use `role` and `name`, `label`, `text` or `testId`.',
+    },
+  );
 }

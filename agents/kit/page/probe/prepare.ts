@@ -1,8 +1,12 @@
 /** What Playwright does around an action, for pages that are driven over WebDriver. A string says why not yet. */
+import type { Area } from '../driver.ts';
 import { tidy } from './tree.ts';
 
 /** Inputs that are set with a picker rather than typed into. */
 const PICKED = /^(color|date|datetime-local|month|range|time|week)$/;
+
+/** Characters that WebDriver has no key for, or would take for a key that does something else. */
+const UNTYPABLE = /[\p{Cc}\p{Co}\u{10000}-\u{10ffff}]/u;
 
 const CLICK_DELAY_MS = 500;
 
@@ -27,6 +31,13 @@ function announce(element: Element): void {
 
 export function bringIntoView(element: Element): void {
   element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+}
+
+/** The part of the element that is on the screen; without one, the whole screen. */
+export function areaOf(element: Element | null): Area {
+  const box = element?.getBoundingClientRect() ?? new DOMRect(0, 0, innerWidth, innerHeight);
+  const [x, y] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  return { x, y, width: Math.min(box.right, innerWidth) - x, height: Math.min(box.bottom, innerHeight) - y };
 }
 
 /** Brings the element to where a finger would land on it, and on nothing else. */
@@ -79,7 +90,9 @@ export function edit(element: Element, value: string, replace: boolean): Element
     // The only way to empty a field that raises the events of a person doing so.
     document.execCommand('delete');
   }
-  return field;
+  if (!UNTYPABLE.test(value)) return field;
+  document.execCommand('insertText', false, value);
+  return null;
 }
 
 /** A phone's own picker cannot be reached from the page, so the options are set as it would set them. */

@@ -94,7 +94,3 @@ export function unconceal(): void {
     for (const animation of element.getAnimations()) if (animation.id === BLANK) animation.cancel();
   }
 }
-
-export function frames(): Element[] {
-  return selectAll(document, 'iframe, frame').filter(isVisible);
-}

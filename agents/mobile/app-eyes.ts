@@ -1,0 +1,59 @@
+/** Seeing an app's own views, through the driver's XML source. */
+import type { Eyes, Landmark } from '../kit/page/driver.ts';
+import { outline } from '../kit/page/page-eyes.ts';
+import { isSensitive } from '../kit/page/sensitive.ts';
+import { type Platform, roleOf } from './platforms.ts';
+import type { WebDriverSession } from './webdriver.ts';
+
+interface View extends Landmark {
+  words: string[];
+  /** It lies in an alert, or is a toast. */
+  alerts: boolean;
+}
+
+export function appEyes(session: WebDriverSession, platform: Platform): Eyes {
+  const views = async (): Promise<View[]> => viewsOf(await session.get<string>('/source'), platform);
+  const linesOf = (some: View[]): string[] => [...new Set(some.flatMap(({ words }) => words))];
+  return {
+    landmarks: views,
+    async look() {
+      const all = await views();
+      return { text: linesOf(all).join('\n'), alerts: linesOf(all.filter(({ alerts }) => alerts)) };
+    },
+    async snapshot(secrets) {
+      const named = (await views()).filter(({ role, name, testId }) => role || name || testId);
+      return outline(named.map((view) => (isSensitive(view.name, secrets) ? { ...view, name: '***' } : view)));
+    },
+    // The system draws passwords as dots. Nothing else can be blanked from outside an app.
+    async screenshot(secrets) {
+      if (linesOf(await views()).some((line) => isSensitive(line, secrets))) return undefined;
+      return Buffer.from(await session.get<string>('/screenshot'), 'base64');
+    },
+  };
+}
+
+async function viewsOf(source: string, platform: Platform): Promise<View[]> {
+  const { DOMParser } = await import('@xmldom/xmldom');
+  const document = new DOMParser({ onError: () => {} }).parseFromString(source, 'text/xml');
+  return [...document.getElementsByTagName('*')].flatMap((node): View[] => {
+    const valuesOf = (names: string[]): string[] => names.flatMap((name) => node.getAttribute(name)?.trim() || []);
+    if (valuesOf(['visible', 'displayed']).includes('false')) return [];
+    let alerts = valuesOf(['resource-id']).includes('android:id/message');
+    for (let up: typeof node.parentNode = node; up && !alerts; up = up.parentNode)
+      alerts = /TypeAlert$|\.Toast$/.test(up.nodeName);
+    const role = roleOf(platform, node.tagName);
+    const words = valuesOf(platform.text);
+    const [testId] = valuesOf(platform.testId);
+    return [
+      {
+        role,
+        name: valuesOf(platform.names)[0] ?? words[0] ?? '',
+        testId,
+        id: testId,
+        field: role === 'textbox',
+        words,
+        alerts,
+      },
+    ];
+  });
+}

@@ -1,0 +1,196 @@
+/** A native app's own views. */
+import { StepFailure } from '../kit/failure.ts';
+import type { Arguments, Direction } from '../kit/page/actions.ts';
+import {
+  type Area,
+  type Eyes,
+  type Found,
+  type Gesture,
+  middleOf,
+  type Move,
+  NotReady,
+  swipePath,
+  unsupported,
+} from '../kit/page/driver.ts';
+import { locatorOf, type Target, variantOf } from '../kit/page/target.ts';
+import { appEyes } from './app-eyes.ts';
+import { type Locator, nativeLocator, showing } from './native-locators.ts';
+import { type Extension, type Platform, platformOf } from './platforms.ts';
+import type { Surface } from './surface.ts';
+import { keyFrom, stroke, touch } from './touch.ts';
+import { type ElementRef, hasCode, pathOf, type WebDriverSession } from './webdriver.ts';
+
+const BACKGROUND_SECONDS = 2;
+const CHECKED: Record<string, boolean> = { true: true, false: false, 1: true, 0: false };
+
+export class AppSurface implements Surface<ElementRef> {
+  readonly eyes: Eyes;
+  readonly platform: Platform;
+  readonly #session: WebDriverSession;
+  #appId: string | undefined;
+  #search: { direction: Direction; source?: string } = { direction: 'up' };
+
+  constructor(session: WebDriverSession) {
+    this.#session = session;
+    this.platform = platformOf(session.capabilities);
+    this.eyes = appEyes(session, this.platform);
+  }
+
+  async url(): Promise<undefined> {
+    return undefined;
+  }
+
+  async open(address: string): Promise<void> {
+    await this.#run(this.platform.deepLink(address, await this.#app()));
+  }
+
+  async move(move: Move): Promise<void> {
+    if (move !== 'back') throw unsupported(`\`${move}\``, "on an app's own views");
+    await this.#session.post('/back');
+  }
+
+  find(target: Target, attribute?: string): Promise<Found<ElementRef>[]> {
+    return this.#unlessStale(async () => {
+      const elements = await this.#locate(target);
+      return Promise.all(elements.map((element) => this.#stateOf(element, attribute)));
+    });
+  }
+
+  act(element: ElementRef, gesture: Gesture<ElementRef>): Promise<void> {
+    const session = this.#session;
+    const path = pathOf(element);
+    this.#search = { direction: 'up' };
+    return this.#unlessStale(async () => {
+      switch (gesture.kind) {
+        case 'hover':
+        case 'upload':
+          throw unsupported(`\`${gesture.kind}\``, "on an app's own views");
+        case 'scroll':
+          // It has been found and is shown, so it is in view.
+          return;
+        case 'click':
+          return session.post(`${path}/click`);
+        case 'fill':
+          await session.post(`${path}/clear`);
+          return gesture.value === '' ? undefined : session.post(`${path}/value`, { text: gesture.value });
+        case 'type':
+          return session.post(`${path}/value`, { text: gesture.value });
+        case 'select':
+          // An iOS picker wheel turns to the value that it is sent. Android has no such thing.
+          if (this.platform.name === 'ios') return session.post(`${path}/value`, { text: gesture.values.join('') });
+          throw unsupported('`select`', 'in an Android app', 'Tap the list, then tap the option.');
+        case 'drag':
+          return stroke(session, middleOf(await this.#areaOf(element)), middleOf(await this.#areaOf(gesture.to)), {
+            hold: true,
+          });
+        default:
+          return touch(session, middleOf(await this.#areaOf(element)), gesture.kind);
+      }
+    });
+  }
+
+  async press(name: string, element: ElementRef | undefined): Promise<void> {
+    const key = keyFrom(this.platform.keys, name);
+    if (typeof key === 'string') {
+      const field = element ?? (await this.#session.get<ElementRef>('/element/active'));
+      return this.act(field, { kind: 'type', value: key });
+    }
+    if (element) await this.act(element, { kind: 'click' });
+    await this.#run(key);
+  }
+
+  async swipe(direction: Direction, element: ElementRef | undefined): Promise<void> {
+    await stroke(this.#session, ...swipePath(await this.#areaOf(element), direction));
+  }
+
+  /** Goes down the screen until it moves no further, then back up. */
+  async reveal(): Promise<void> {
+    const source = await this.#session.get<string>('/source');
+    const { direction, source: before } = this.#search;
+    const turned = direction === 'up' ? 'down' : 'up';
+    this.#search = { source, direction: source === before ? turned : direction };
+    await this.swipe(this.#search.direction, undefined);
+  }
+
+  async control(command: Arguments['app']): Promise<void> {
+    if (command === 'background') return this.#run(['mobile: backgroundApp', { seconds: BACKGROUND_SECONDS }]);
+    const app = { [this.platform.app.argument]: await this.#app() };
+    if (command !== 'launch') await this.#run(['mobile: terminateApp', app]);
+    if (command === 'reset') await this.#run(['mobile: clearApp', app]);
+    if (command !== 'close') await this.#run(['mobile: activateApp', app]);
+  }
+
+  /** The app that the capabilities name; failing that, the one in front when first asked. */
+  async #app(): Promise<string> {
+    const { capabilities } = this.#session;
+    const { capability } = this.platform.app;
+    const named = capabilities[capability] ?? capabilities[`appium:${capability}`];
+    if (typeof named === 'string') return named;
+    if (this.#appId === undefined) {
+      const current = await this.#run<string | { bundleId: string }>(this.platform.currentApp);
+      this.#appId = typeof current === 'string' ? current : current.bundleId;
+    }
+    return this.#appId;
+  }
+
+  #run<Value = void>([script, args = {}]: Extension): Promise<Value> {
+    return this.#session.execute(script, args);
+  }
+
+  async #locate(written: Target): Promise<ElementRef[]> {
+    const target = variantOf(written, this.platform.name);
+    const { text, exact, nth } = target;
+    const locator = nativeLocator(target, this.platform);
+    const scopes = target.in ? await this.#locate(target.in) : [undefined];
+    const all = (await Promise.all(scopes.map((scope) => this.#elements(locator, scope)))).flat();
+    let matches = [...new Map(all.map((element) => [pathOf(element), element])).values()];
+    if (text !== undefined && locatorOf(target).by !== 'text') {
+      const inner = await Promise.all(
+        matches.map((match) => this.#elements(showing(text, exact, this.platform), match)),
+      );
+      matches = matches.filter((_, index) => inner[index]?.length);
+    }
+    return nth === undefined ? matches : [matches.at(nth) ?? []].flat();
+  }
+
+  #elements(locator: Locator, scope: ElementRef | undefined): Promise<ElementRef[]> {
+    return this.#session.post(`${scope ? pathOf(scope) : ''}/elements`, locator);
+  }
+
+  async #stateOf(handle: ElementRef, attribute: string | undefined): Promise<Found<ElementRef>> {
+    const ask = <Value>(what: string): Promise<Value> => this.#session.get(`${pathOf(handle)}/${what}`);
+    const [visible, enabled, text, checked, asked] = await Promise.all([
+      ask<boolean>('displayed'),
+      ask<boolean>('enabled'),
+      ask<string | null>('text'),
+      ask<string | null>(`attribute/${this.platform.checked}`),
+      attribute === undefined ? null : ask<string | null>(`attribute/${encodeURIComponent(attribute)}`),
+    ]);
+    return {
+      handle,
+      visible,
+      enabled,
+      text: text ?? '',
+      value: text,
+      checked: CHECKED[String(checked)],
+      attribute: asked,
+    };
+  }
+
+  #areaOf(element: ElementRef | undefined): Promise<Area> {
+    return this.#session.get(element ? `${pathOf(element)}/rect` : '/window/rect');
+  }
+
+  /** A view that was redrawn since it was found is refused before anything is done to it, so it can be found again. */
+  async #unlessStale<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await work();
+    } catch (error) {
+      if (hasCode(error, 'stale element reference', 'no such element')) throw new NotReady('kept being redrawn');
+      if (hasCode(error, 'invalid element state', 'element not interactable'))
+        throw new NotReady('could not be acted on');
+      if (hasCode(error, 'unexpected alert open')) throw new NotReady('is behind a dialog');
+      throw hasCode(error, 'invalid selector') ? new StepFailure('journey', `${error.message}.`) : error;
+    }
+  }
+}

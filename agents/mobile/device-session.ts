@@ -1,0 +1,71 @@
+/** The actor's session in a device's browser, where WebDriver reaches only the cookies and storage of the open page. */
+import { type Cookie, emptySession, type Session } from '../../shared/session.ts';
+import { originOf } from '../../shared/system.ts';
+import type { PageStep } from '../kit/page/driver.ts';
+import { changedCookies, STORE_SCRIPT, storageChanges } from '../kit/page/session-changes.ts';
+import { headersByOrigin } from '../kit/page/watch/headers.ts';
+import type { WebDriverSession } from './webdriver.ts';
+
+type WireCookie = Omit<Cookie, 'expires'> & { expiry?: number };
+
+export class DeviceSession {
+  readonly #session: WebDriverSession;
+  #known = emptySession();
+
+  constructor(session: WebDriverSession) {
+    this.#session = session;
+  }
+
+  /** Brings the browser up to date for the step's own system. */
+  async apply(step: PageStep): Promise<void> {
+    if (!step.system) return;
+    const origin = originOf(step.system);
+    if (headersByOrigin(step)[origin]) {
+      step.observe({ kind: 'note', text: "A device's browser cannot be given headers, so none were added." });
+    }
+    const wanted = partFor(step.session, origin);
+    const known = partFor(this.#known, origin);
+    const { set, removed } = changedCookies(known.cookies, wanted.cookies);
+    const [stored] = storageChanges(known.storage, wanted.storage);
+    this.#known = step.session;
+    if (set.length === 0 && removed.length === 0 && !stored) return;
+    const away = (await this.#origin()) !== origin;
+    // Some page of the origin must be open, and this one has no scripts to see the session half made.
+    if (away) await this.#session.post('/url', { url: `${origin}/robots.txt` });
+    for (const { name } of removed) await this.#session.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
+    for (const { name, value, domain, path, expires, httpOnly, secure, sameSite } of set) {
+      const reach = { domain: domain.startsWith('.') ? domain : undefined, expiry: expires && Math.round(expires) };
+      await this.#session.post('/cookie', { cookie: { name, value, path, httpOnly, secure, sameSite, ...reach } });
+    }
+    if (stored) await this.#session.execute(STORE_SCRIPT, stored.entries);
+    if (away) await this.#session.post('/url', { url: 'about:blank' });
+  }
+
+  async read({ session, system }: PageStep): Promise<Session> {
+    const url = await this.#session.get<string>('/url');
+    if (!system || (await this.#origin()) !== originOf(system)) return session;
+    const { origin, pathname } = new URL(url);
+    const seen = (await this.#session.get<WireCookie[]>('/cookie')).map(({ expiry, ...cookie }) => ({
+      ...cookie,
+      expires: expiry,
+    }));
+    const unseen = session.cookies.filter((cookie) => !(goesTo(cookie, origin) && pathname.startsWith(cookie.path)));
+    const local = await this.#session.execute<Record<string, string>>('return { ...localStorage }');
+    this.#known = { ...session, cookies: [...unseen, ...seen], storage: { ...session.storage, [origin]: local } };
+    return this.#known;
+  }
+
+  #origin(): Promise<string> {
+    return this.#session.execute('return location.origin');
+  }
+}
+
+function partFor({ cookies, storage }: Session, origin: string): Pick<Session, 'cookies' | 'storage'> {
+  return { cookies: cookies.filter((cookie) => goesTo(cookie, origin)), storage: { [origin]: storage[origin] ?? {} } };
+}
+
+function goesTo({ domain, origin: bound }: Cookie, origin: string): boolean {
+  const { hostname } = new URL(origin);
+  if (bound !== undefined) return bound === origin;
+  return domain.startsWith('.') ? `.${hostname}`.endsWith(domain) : hostname === domain;
+}
