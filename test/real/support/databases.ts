@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
-import { run } from './install.ts';
+import { installFromDebian, run } from './install.ts';
 import { freePort } from './serve.ts';
 
 const START_MS = 60_000;
@@ -103,17 +103,9 @@ async function folderOf(program: string, debianPackage: string) {
     ];
     return folders.find((folder) => existsSync(join(folder, program)));
   };
-  if (!find() && isRoot) {
-    console.error(`Installing ${debianPackage}…`);
-    const apt = (...args: string[]) =>
-      run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=600', ...args], {
-        env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
-      });
-    await apt('update');
-    await apt('install', '-y', '--no-install-recommends', debianPackage);
-  }
+  if (!find()) await installFromDebian(debianPackage);
   const folder = find();
-  if (!folder) throw new Error(`These tests need ${program}. On Debian: sudo apt-get install ${debianPackage}`);
+  if (!folder) throw new Error(`${debianPackage} did not bring ${program}.`);
   return folder;
 }
 

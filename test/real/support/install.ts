@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { packageRoot } from '../../../shared/package.ts';
 
@@ -43,4 +44,18 @@ export const SHARED_SQLITE = { NODE_PATH: join(packageRoot, 'node_modules') };
 export async function installPackages(dir: string) {
   await run('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], { cwd: dir });
   rmSync(join(dir, 'node_modules', 'better-sqlite3'), { recursive: true, force: true });
+}
+
+/** Installs Debian's packages as root, and otherwise says how to. */
+export async function installFromDebian(...packages: string[]) {
+  const names = packages.join(' ');
+  if (process.getuid?.() !== 0) throw new Error(`These tests need more. On Debian: sudo apt-get install ${names}`);
+  console.error(`Installing ${names}…`);
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  const apt = (...args) => run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=600', ...args], { env });
+  // The update fails while another test file is running one, and apt does not wait for that lock.
+  for (let tries = 0; tries < 10; tries += 1) {
+    if (await apt('update').catch(() => sleep(2000))) break;
+  }
+  await apt('install', '-y', '--no-install-recommends', ...packages);
 }

@@ -1,21 +1,11 @@
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installed, run } from '../support/install.ts';
+import { installed, installFromDebian, run } from '../support/install.ts';
 import { freePort, serve } from '../support/serve.ts';
 
 const PACKAGES = ['tryton-server', 'tryton-modules-account', 'tryton-proteus'];
 const MODULES = ['trytond/modules/account', 'proteus'].map((name) => `/usr/lib/python3/dist-packages/${name}`);
 const LOGIN = { database: 'books', user: 'admin', password: 'Keeper-of-the-books-7' };
-
-async function installFromDebian() {
-  if (MODULES.every((folder) => existsSync(folder))) return;
-  if (process.getuid?.() !== 0) throw new Error(`Tryton is missing. Run: sudo apt-get install ${PACKAGES.join(' ')}`);
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-  const apt = (...args) => run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=600', ...args], { env });
-  // The update fails while another test file is running one, and the install says so if that mattered.
-  await apt('update').catch(() => {});
-  await apt('install', '-y', '--no-install-recommends', ...PACKAGES);
-}
 
 function settingsFor(dir) {
   return { TRYTOND_DATABASE__URI: 'sqlite://', TRYTOND_DATABASE__PATH: dir };
@@ -36,7 +26,7 @@ async function seed(cwd) {
  * (id 1, USD, as Vendure is), the party `WEB`, and the accounts 1200 (receivable), 2200 (tax) and 4000 (revenue).
  */
 export async function startTryton({ dir }) {
-  await installFromDebian();
+  if (!MODULES.every((folder) => existsSync(folder))) await installFromDebian(...PACKAGES);
   // The seed holds fiscal years, so it grows stale.
   const app = await installed(`tryton-${new Date().getFullYear()}`, join(import.meta.dirname, 'app'), seed);
   copyFileSync(join(app, 'books.sqlite'), join(dir, 'books.sqlite'));
