@@ -21,8 +21,8 @@ import { platformOf } from './platforms.ts';
 import type { Surface } from './surface.ts';
 import { hasCode, PHONE, type WebDriverSession } from './webdriver.ts';
 
-/** The emulated phone comes with a view of its traffic, and with that view's way of closing. */
-export type PhoneKind = { kind: 'emulated'; watch: Watch; detach: () => Promise<void> } | { kind: 'browser' | 'app' };
+/** The emulated phone comes with a view of its traffic, and a way to end its browser that no frozen page can hold up. */
+export type PhoneKind = { kind: 'emulated'; watch: Watch; quit: () => Promise<void> } | { kind: 'browser' | 'app' };
 
 export class PhoneDriver implements Driver {
   readonly device = PHONE;
@@ -131,8 +131,8 @@ export class PhoneDriver implements Driver {
   }
 
   async close(): Promise<void> {
+    if (this.#phone.kind === 'emulated') await this.#phone.quit();
     await this.#session.close();
-    if (this.#phone.kind === 'emulated') await this.#phone.detach();
   }
 
   #newPage(): PageSurface {

@@ -2,6 +2,7 @@
  * Mobile web with no device: Chromium emulating a phone, driven through Appium. WebDriver cannot show a page's
  * traffic or add to it, so the same watch as the web agent's listens in on the browser's DevTools port.
  */
+import type { Browser } from 'playwright';
 import type { JsonObject } from '../../shared/json.ts';
 import { chromiumArguments, findChromedriver, requireChromium } from '../kit/browser.ts';
 import { StepFailure } from '../kit/failure.ts';
@@ -43,7 +44,7 @@ export async function openEmulatedPhone(
     context.on('dialog', () => {});
     return new PhoneDriver(
       session,
-      { kind: 'emulated', watch: new Watch(context), detach: () => browser.close() },
+      { kind: 'emulated', watch: new Watch(context), quit: () => quit(browser) },
       emulation.testIdAttribute,
     );
   } catch (error) {
@@ -84,6 +85,15 @@ export async function chromiumCapabilities(emulation: Emulation): Promise<Record
     ...w3cCapabilities(emulation.capabilities),
     'goog:chromeOptions': { binary, args, mobileEmulation: { deviceName: device } },
   };
+}
+
+async function quit(browser: Browser): Promise<void> {
+  // It may be gone already, or go before it answers.
+  await browser
+    .newBrowserCDPSession()
+    .then((session) => session.send('Browser.close'))
+    .catch(() => {});
+  await browser.close();
 }
 
 async function devToolsUrl({ capabilities }: WebDriverSession): Promise<string> {

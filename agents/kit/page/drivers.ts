@@ -33,19 +33,9 @@ export class Drivers {
     };
     this.#held.set(key, held);
     for (const secret of step.secrets) held.secrets.add(secret);
-    const result = held.turn.then(async () =>
-      new Performance(await step.offClock(() => held.driver), step, settings, [...held.secrets]).run(),
-    );
+    const result = held.turn.then(() => this.#performOn(key, held, step, settings));
     held.turn = result.catch(() => {});
-    try {
-      return await result;
-    } catch (error) {
-      // The next step, which may be the run's clean-up, gets a new one with the same session.
-      const usable = error instanceof StepFailure && !['lost', 'setup'].includes(error.error.kind);
-      const opened = await held.driver.then(Boolean, () => false);
-      if (!usable || !opened) this.#drop(key, held);
-      throw error;
-    }
+    return result;
   }
 
   /** Without a run, lets go of everything. */
@@ -57,6 +47,20 @@ export class Drivers {
   /** Settles when all that was let go of has closed. */
   async closed(): Promise<void> {
     await Promise.all(this.#closing);
+  }
+
+  /** A driver that is of no more use is dropped: the next step, which may be the run's clean-up, gets a new one. */
+  async #performOn(key: string, held: Held, step: PageStep, settings: PageSettings): Promise<JsonObject> {
+    let performance: Performance | undefined;
+    try {
+      performance = new Performance(await step.offClock(() => held.driver), step, settings, [...held.secrets]);
+      return await performance.run();
+    } catch (error) {
+      if (error instanceof StepFailure && error.error.kind === 'lost') this.#drop(key, held);
+      throw error;
+    } finally {
+      if (!performance || performance.frozen) this.#drop(key, held);
+    }
   }
 
   #drop(key: string, held: Held): void {

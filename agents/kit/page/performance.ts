@@ -25,6 +25,8 @@ const EVIDENCE_MS = 10_000;
 const HURRIED_EVIDENCE_MS = 1000;
 
 export class Performance {
+  /** The page gave no answer at the end, so it is of no use to a later step. */
+  frozen = false;
   readonly #driver: Driver;
   readonly #step: PageStep;
   readonly #secrets: string[];
@@ -128,7 +130,9 @@ export class Performance {
 
   async #observeScreen(failed: boolean): Promise<Look | undefined> {
     const { eyes, device, dialogs } = this.#driver;
-    const look = await this.#evidence(() => eyes.look(this.#startedAt));
+    const look = await this.#evidence(() => eyes.look(this.#startedAt).catch(() => null));
+    // A device can be this slow and still be well, and starting it again would lose the app's state.
+    this.frozen = look === undefined && this.#driver.watch !== undefined;
     if (!look) return undefined;
     const wanted = failed || this.#step.options.snapshots;
     const snapshot = wanted ? await this.#evidence(() => eyes.snapshot(this.#secrets)) : undefined;

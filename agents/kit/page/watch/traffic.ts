@@ -41,16 +41,21 @@ export class Traffic {
     });
     context.on('response', (response) => {
       const request = response.request();
+      const body = interception.takeBody(request.method(), request.url());
       const exchange = this.#open.get(request);
       if (!exchange) return;
       exchange.response = response;
       exchange.call.status = response.status();
-      exchange.call.responseBody = interception.takeBody(request.method(), request.url());
+      exchange.call.responseBody = body;
       // A request whose body the page never reads never finishes, so one that is known whole ends here.
-      if (exchange.call.responseBody !== undefined) this.#end(request);
+      if (body !== undefined) this.#end(request);
     });
     context.on('requestfinished', (request) => this.#end(request, { readBody: true }));
     context.on('requestfailed', (request) => this.#end(request, { error: request.failure()?.errorText ?? 'failed' }));
+  }
+
+  begin(): void {
+    this.#calls = [];
   }
 
   /** Waits until no call that `matters` awaits its answer, but no longer than `limitMs`. */
@@ -78,8 +83,7 @@ export class Traffic {
 
   /** Records what is still open, and returns the step's calls in the order in which they began. */
   async finish(): Promise<Call[]> {
-    const calls = this.#calls;
-    this.#calls = [];
+    const calls = [...this.#calls];
     for (const request of this.#open.keys()) this.#end(request);
     await Promise.all(this.#recording);
     return calls;

@@ -51,6 +51,7 @@ export class Watch {
 
   async begin(step: PageStep): Promise<void> {
     this.#notebook.open(step);
+    this.traffic.begin();
     await this.#session.apply(step);
     await this.#interception.apply(step);
   }

@@ -199,6 +199,15 @@ export function behavesAsPageAgent(createAgent, device) {
       expect((await pass([{ goto: '/absent' }])).result.calls.at(-1)).toMatchObject({ path: '/absent', status: 404 });
     });
 
+    it('stops at the limit of the step, and leaves a frozen page behind', async () => {
+      const runId = 'frozen';
+      await pass([{ goto: html('<button onclick="for (;;);">Freeze</button>') }], { runId });
+      expect((await run([{ click: 'Freeze' }, { see: 'Thawed' }], { runId, timeoutMs: 1500 })).error.kind).toBe(
+        'timeout',
+      );
+      await pass([{ goto: '/' }, { see: 'Welcome' }], { runId });
+    });
+
     it('blanks secrets and card numbers in screenshots, and nothing else', async () => {
       const shot = async (value, secrets: string[] = []) => {
         const actions = [{ goto: '/pay' }, { fill: { label: 'Card', value } }, { screenshot: 'card' }];
