@@ -1,17 +1,9 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const START_MS = 120_000;
+export { freePort } from '../../../agents/mobile/appium-server.ts';
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
+const START_MS = 120_000;
 
 /** Starts a server, waits until `url` answers, and returns what stops it. A failed start throws with its output. */
 export async function serve([command, ...args]: string[], { url, cwd, env = {} }) {
