@@ -7,7 +7,7 @@ import { pageKeys } from '../kit/page/settings.ts';
 import { pageTraits } from '../kit/page/traits.ts';
 
 /** A device cloud may queue a session, and then has to install the app. */
-export const DEVICE_START_MS = 300_000;
+const DEVICE_START_MS = 300_000;
 
 export const mobileSettings = z.object({
   ...pageKeys,
@@ -15,8 +15,6 @@ export const mobileSettings = z.object({
   appium: urlField.optional().describe('An Appium server or device cloud, in place of the emulated phone'),
   capabilities: objectField.optional().describe("The Appium session's capabilities"),
 });
-
-export type MobileSettings = z.output<typeof mobileSettings>;
 
 /** What a system's mobile steps run on: the phone that we emulate, or the browser or an app of someone's device. */
 export function phoneKindOf(settings: JsonObject): 'emulated' | 'browser' | 'app' {

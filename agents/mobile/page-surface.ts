@@ -41,6 +41,9 @@ export interface PageOptions {
 const REPLACED = ['stale element reference', 'no such element', 'no such frame', 'no such window', 'script timeout'];
 const UNLOADED = /unloaded|navigat|context|detached/i;
 
+/** The driver checks for these before it touches or types, so the element can be found again. */
+const REFUSED = ['stale element reference', 'element not interactable', 'element click intercepted'];
+
 export class PageSurface implements Surface<Handle> {
   readonly eyes: Eyes;
   readonly #session: WebDriverSession;
@@ -87,7 +90,15 @@ export class PageSurface implements Surface<Handle> {
     return this.#harmless(() => this.#inWindow(() => search([], chainOf(target))));
   }
 
-  async act({ element, frames }: Handle, gesture: Gesture<Handle>): Promise<void> {
+  async act(handle: Handle, gesture: Gesture<Handle>): Promise<void> {
+    try {
+      await this.#perform(handle, gesture);
+    } catch (error) {
+      throw hasCode(error, ...REFUSED) ? new NotReady('could not be acted on') : error;
+    }
+  }
+
+  async #perform({ element, frames }: Handle, gesture: Gesture<Handle>): Promise<void> {
     const ask = async <Value>(name: keyof Probe, ...args: unknown[]): Promise<Value> => {
       const answer = await this.#harmless(() =>
         this.#enter(frames).then(() => this.#probe<Value>(name, element, ...args)),

@@ -35,7 +35,7 @@ export function explain(error: unknown): unknown {
   const text = stripVTControlCharacters(messageOf(error));
   if (JOURNEY_FAULTS.test(text)) return new StepFailure('journey', `${headlineOf(error)}.`);
   // Once the click has gone out it must never be tried again.
-  if (/performing \w+ action(?![^]*retrying)/.test(text)) {
+  if (/performing \w+ action(?![^]*retrying)|waiting for scheduled navigations/.test(text)) {
     return new StepFailure('timeout', 'The page took the action, and was still busy or loading when the wait ended.');
   }
   const cover = /(<\w+(?: id="[^"]*")?).* intercepts pointer events/.exec(text)?.[1];

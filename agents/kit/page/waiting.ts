@@ -23,9 +23,12 @@ export class Wait {
     this.#deadline = Date.now() + limitMs;
   }
 
-  /** Never so little that an action on a target found at the last moment has no chance. */
+  /**
+   * For a driver that waits by itself. It ends just after the deadline, so that what timed out is never tried again,
+   * and is never so little that a target found at the last moment has no chance.
+   */
   get leftMs(): number {
-    return Math.max(this.#deadline - Date.now(), 1000);
+    return Math.max(this.#deadline - Date.now() + 20, 1000);
   }
 
   /** Repeats `attempt` while it throws `NotReady`. When the time is up, throws what `giveUp` makes of the last reason. */

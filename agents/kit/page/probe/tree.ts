@@ -7,7 +7,7 @@ export type Root = Document | Element | ShadowRoot;
 export const FIELDS = 'input, textarea, select, [contenteditable]';
 
 /** The root, and every open shadow root under it. */
-export function rootsUnder(root: Root): Root[] {
+function rootsUnder(root: Root): Root[] {
   const hosts = [...(root instanceof Element ? [root] : []), ...root.querySelectorAll('*')];
   return [root, ...hosts.flatMap(({ shadowRoot }) => (shadowRoot ? rootsUnder(shadowRoot) : []))];
 }

@@ -138,6 +138,18 @@ export function behavesAsPageAgent(createAgent, device) {
       expect(done.artifacts['report.csv'].toString()).toBe('a,b\n1,2\n');
     });
 
+    it('sends a form once, and goes on in the page that answers it', async () => {
+      world.site.requests.length = 0;
+      const form = '<form method="post" action="/redirect?to=/list"><input name="q" aria-label="Search"></form>';
+      await pass([
+        { goto: html(form) },
+        { fill: { label: 'Search', value: 'lamp' } },
+        { press: { label: 'Search', key: 'Enter' } },
+        { see: 'Desk' },
+      ]);
+      expect(world.site.requests.filter(({ method }) => method === 'POST')).toMatchObject([{ body: 'q=lamp' }]);
+    });
+
     it('holds, drags and swipes', async () => {
       await pass([
         { goto: '/gestures' },
