@@ -106,7 +106,8 @@ export type SkipReason = 'condition' | 'failure' | 'reference' | 'stopped';
 
 export type RunEvent =
   | { type: 'run-started'; run: RunHeader }
-  | { type: 'run-stopped'; reason: 'cancelled' | 'timeout'; by?: string }
+  /** `abandoned`: the process that ran it went away. */
+  | { type: 'run-stopped'; reason: 'cancelled' | 'timeout' | 'abandoned'; by?: string }
   | { type: 'phase-started'; phase: 'finally' | 'review' }
   | { type: 'run-ended'; outcome: RunOutcome }
   /** A client gave an open run one more step. */

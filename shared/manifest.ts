@@ -37,12 +37,18 @@ export interface StepTraits {
   checks?: boolean;
   /** The step's limit when it sets no `timeout`. */
   timeoutMs?: number;
+  /** How long a claim lasts, where its agent cannot be expected to keep up a heartbeat. */
+  leaseMs?: number;
+  /** A JSON Schema that the result must fit. */
+  resultSchema?: Json;
 }
 
 export interface LayerManifest {
   name: string;
   summary: string;
   input: z.ZodType;
+  /** A step may give just this key of the input, as text, with the input's `with` beside it as a step key. */
+  shorthand?: string;
   /** The keys that this layer adds to a system, and which systems it can work on. Absent if it needs none. */
   system?: { keys: z.ZodRawShape; fits: (settings: JsonObject) => boolean; example: string };
   /** `input` has passed the schema, except that any value may still be a whole `${…}`. */

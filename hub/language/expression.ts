@@ -1,0 +1,166 @@
+/** One CEL expression: what it refers to, and what it comes to. */
+import type { ASTNode } from '@marcbachmann/cel-js';
+import { formatPath, isObject, type Json, type Path, valueAt } from '../../shared/json.ts';
+import { listOf, messageOf, nearest, show } from '../../shared/text.ts';
+import { Amount, cel, decimalSource, fromCel, toCel, unknownFunctionHint } from './cel.ts';
+import { EvaluationError } from './evaluation-error.ts';
+import { withinTimeLimit } from './time-limit.ts';
+
+/** The value of a name. Throws an `EvaluationError` that says why, where it has none. */
+export type Scope = (name: string) => Json;
+
+/** A name, and the fixed keys that follow it: `order.body.lines[0]`. */
+export interface Reference {
+  name: string;
+  path: Path;
+  /** Inside `has(…)` or after `.?`, where being absent is an answer. */
+  optional: boolean;
+}
+
+export interface Expression {
+  source: string;
+  references: Reference[];
+  /** It is one reference and nothing more. */
+  plain: boolean;
+  run?: (variables: Record<string, unknown>) => unknown;
+}
+
+const PLAIN = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*|\[\d{1,9}\])*$/;
+const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'map', 'filter', 'bind']);
+export const CEL_NAMES = new Set(
+  'true false null in int uint double bool string bytes list map type null_type cel optional google'.split(' '),
+);
+const CACHE_SIZE = 5000;
+const cache = new Map<string, Expression>();
+
+/** Throws an `EvaluationError` if it is not valid. */
+export function parseExpression(text: string): Expression {
+  const source = text.trim();
+  let expression = cache.get(source);
+  if (!expression) {
+    expression = parsePlain(source) ?? parseCel(source);
+    if (cache.size >= CACHE_SIZE) cache.clear();
+    cache.set(source, expression);
+  }
+  return expression;
+}
+
+/** Most expressions are a bare reference, which needs none of CEL's machinery. */
+function parsePlain(source: string): Expression | undefined {
+  if (!PLAIN.test(source)) return undefined;
+  const [name = '', ...keys] = source.split(/[.[\]]+/).filter(Boolean);
+  if (/^(true|false|null)$/.test(name)) return undefined;
+  const path = keys.map((key) => (/^\d/.test(key) ? Number(key) : key));
+  return { source, plain: true, references: [{ name, path, optional: false }] };
+}
+
+function parseCel(source: string): Expression {
+  if (source === '') throw new EvaluationError('The expression is empty.');
+  try {
+    const { ast } = cel().parse(source);
+    const references: Reference[] = [];
+    collect(ast, new Set(), false, references);
+    const run = cel().parse(decimalSource(ast));
+    const { error } = run.check();
+    if (error) throw error;
+    return { source, references, plain: false, run };
+  } catch (error) {
+    throw new EvaluationError(`\`${source}\` is not a valid expression: ${firstLine(error)}`);
+  }
+}
+
+function collect(node: ASTNode, bound: ReadonlySet<string>, optional: boolean, into: Reference[]): void {
+  const chain = chainOf(node);
+  if (chain) {
+    if (!bound.has(chain.name) && !CEL_NAMES.has(chain.name)) into.push({ ...chain, optional });
+    return;
+  }
+  let inner = bound;
+  if (node.op === 'call' || node.op === 'rcall') {
+    const hint = unknownFunctionHint(node.args[0]);
+    if (hint) throw new EvaluationError(`there is no function \`${node.args[0]}\`. ${hint}`);
+  }
+  if (node.op === 'rcall' && BINDING_MACROS.has(node.args[0])) {
+    const [, receiver, [variable, ...rest]] = node.args;
+    collect(receiver, bound, optional, into);
+    if (variable?.op === 'id') inner = new Set([...bound, variable.args]);
+    for (const argument of rest) collect(argument, inner, optional, into);
+    return;
+  }
+  if (node.op === 'value') return;
+  const guarded = optional || (node.op === 'call' && node.args[0] === 'has');
+  for (const child of [node.args].flat(3)) {
+    if (typeof child === 'object') collect(child, inner, guarded, into);
+  }
+}
+
+function chainOf(node: ASTNode): Pick<Reference, 'name' | 'path'> | undefined {
+  if (node.op === 'id') return { name: node.args, path: [] };
+  if (node.op !== '.' && node.op !== '[]') return undefined;
+  const [target, selector] = node.args;
+  const key = typeof selector === 'string' ? selector : selector.op === 'value' && selector.args;
+  const chain = typeof key === 'string' || typeof key === 'bigint' ? chainOf(target) : undefined;
+  return chain && { name: chain.name, path: [...chain.path, typeof key === 'string' ? key : Number(key)] };
+}
+
+export function evaluate(source: string, scope: Scope): Json {
+  return evaluateMoney(source, scope).value;
+}
+
+/** As `evaluate`, with the currency where `minor` stated one. */
+export function evaluateMoney(source: string, scope: Scope): { value: Json; currency?: string } {
+  const { references, run } = parseExpression(source);
+  if (!run) return { value: follow(references[0] as Reference, scope) };
+  const variables = Object.fromEntries(references.map(({ name }) => [name, converted(scope(name))]));
+  try {
+    const [value, raw] = withinTimeLimit(`\`${source.trim()}\``, () => {
+      const outcome = run(variables);
+      return [fromCel(outcome), outcome] as const;
+    });
+    return { value, currency: raw instanceof Amount ? raw.currency : undefined };
+  } catch (error) {
+    if (error instanceof EvaluationError) throw error;
+    // A missing key is the usual reason, and following each reference says what was there instead.
+    if (/no such key|out of bounds/i.test(messageOf(error))) {
+      for (const reference of references) if (!reference.optional) follow(reference, scope);
+    }
+    throw new EvaluationError(`\`${source.trim()}\` cannot be worked out: ${firstLine(error)}`);
+  }
+}
+
+const conversions = new WeakMap<object, unknown>();
+
+function converted(value: Json): unknown {
+  if (typeof value !== 'object' || value === null) return toCel(value);
+  if (!conversions.has(value)) conversions.set(value, toCel(value));
+  return conversions.get(value);
+}
+
+function follow({ name, path }: Reference, scope: Scope): Json {
+  let value = scope(name);
+  for (const [depth, key] of path.entries()) {
+    const next = valueAt(value, [key]);
+    if (next === undefined) {
+      const parent = formatPath([name, ...path.slice(0, depth)]);
+      throw new EvaluationError(
+        `\`${formatPath([name, ...path])}\` is missing: \`${parent}\` ${describeContents(value, key)}`,
+      );
+    }
+    value = next;
+  }
+  return value;
+}
+
+/** What a value holds, for someone who looked in it for `wanted`. */
+export function describeContents(value: Json | undefined, wanted: string | number): string {
+  if (Array.isArray(value)) return `is a list of ${value.length}.`;
+  if (!isObject(value)) return `is ${show(value)}.`;
+  const keys = Object.keys(value);
+  if (keys.length === 0) return 'is empty.';
+  const near = nearest(String(wanted), keys);
+  return `has ${listOf(keys.map((key) => `\`${key}\``))}.${near === undefined ? '' : ` Did you mean \`${near}\`?`}`;
+}
+
+function firstLine(error: unknown): string {
+  return messageOf(error).split('\n', 1)[0] ?? '';
+}

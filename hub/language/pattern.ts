@@ -1,0 +1,200 @@
+/** Patterns: what `expect` says a result looks like. */
+import type { Check } from '../../shared/events.ts';
+import { formatPath, isNumeric, isObject, type Json, type Path, valueAt } from '../../shared/json.ts';
+import { messageOf, show } from '../../shared/text.ts';
+import { describeContents, type Scope } from './expression.ts';
+import { schemaViolations } from './json-schema.ts';
+import { decimalOf, sameValue } from './numbers.ts';
+import { resolve } from './template.ts';
+import { withinTimeLimit } from './time-limit.ts';
+
+export type Match = Omit<Check, 'from'>;
+
+interface Operator {
+  /** What it asks for, as in "expected …". */
+  wants: (operand: Json) => string;
+  /** True if it holds; otherwise false, or the mismatches within. */
+  holds: (operand: Json, actual: Json, path: Path) => boolean | Match[];
+}
+
+export const TYPE_NAMES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+const ISO_DATE = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/;
+
+function ordering(words: string, accepts: (order: number) => boolean): Operator {
+  return {
+    wants: (operand) => `${words} ${show(operand)}`,
+    holds(operand, actual) {
+      if (isNumeric(operand) && isNumeric(actual)) return accepts(decimalOf(actual).cmp(decimalOf(operand)));
+      return isIsoDate(operand) && isIsoDate(actual) && accepts(Date.parse(actual) - Date.parse(operand));
+    },
+  };
+}
+
+export function isIsoDate(value: Json): value is string {
+  return typeof value === 'string' && ISO_DATE.test(value);
+}
+
+export const OPERATORS: Record<string, Operator> = {
+  $ne: { wants: (operand) => `anything but ${show(operand)}`, holds: (operand, actual) => !fits(operand, actual) },
+  $gt: ordering('more than', (order) => order > 0),
+  $gte: ordering('at least', (order) => order >= 0),
+  $lt: ordering('less than', (order) => order < 0),
+  $lte: ordering('at most', (order) => order <= 0),
+  $oneOf: {
+    wants: (operand) => `one of ${show(operand)}`,
+    holds: (operand, actual) => Array.isArray(operand) && operand.some((option) => fits(option, actual)),
+  },
+  $matches: {
+    wants: (operand) => `text that matches ${show(operand)}`,
+    holds: (operand, actual) =>
+      typeof actual === 'string' &&
+      typeof operand === 'string' &&
+      withinTimeLimit(`The regular expression ${show(operand)}`, () => new RegExp(operand).test(actual)),
+  },
+  $contains: { wants: (operand) => `it to contain ${show(operand)}`, holds: contains },
+  $each: {
+    wants: (operand) => `a list, not empty, in which each item is ${show(operand)}`,
+    holds(operand, actual, path) {
+      if (!Array.isArray(actual) || actual.length === 0) return false;
+      const wrong = actual.findIndex((item) => !fits(operand, item));
+      return wrong < 0 || match(operand, actual[wrong], [...path, wrong]).filter(({ passed }) => !passed);
+    },
+  },
+  $length: {
+    wants: (operand) => `a length of ${show(operand)}`,
+    holds(operand, actual, path) {
+      if (typeof actual !== 'string' && !Array.isArray(actual)) return false;
+      const { length } = Array.from<Json>(actual);
+      const message = `${subject(path)} has a length of ${length}, expected ${show(operand)}`;
+      return fits(operand, length) || [{ passed: false, path, expected: { $length: operand }, actual, message }];
+    },
+  },
+  $exists: {
+    wants: (operand) => (operand ? 'it to be there' : 'it to be absent'),
+    holds: (operand) => operand === true,
+  },
+  $type: {
+    wants: (operand) => `the type ${show(operand)}`,
+    holds: (operand, actual) => typesOf(actual).includes(operand),
+  },
+  $exact: { wants: (operand) => `exactly ${show(operand)}`, holds: (operand, actual) => sameValue(operand, actual) },
+  $schema: {
+    wants: () => 'it to fit the schema',
+    holds(operand, actual, path) {
+      const violations = schemaViolations(operand, actual);
+      const message = `${subject(path)} does not fit the schema: ${violations.join('; ')}`;
+      return violations.length === 0 || [{ passed: false, path, expected: { $schema: operand }, actual, message }];
+    },
+  },
+};
+
+function typesOf(value: Json): Json[] {
+  if (isNumeric(value)) return decimalOf(value).isInteger() ? ['number', 'integer'] : ['number'];
+  return [value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value];
+}
+
+/** Text holds the text; a list holds a matching item, or one item for each of a list of patterns, in any order. */
+function contains(operand: Json, actual: Json): boolean {
+  if (typeof actual === 'string') return typeof operand === 'string' && actual.includes(operand);
+  if (!Array.isArray(actual)) return false;
+  if (actual.some((item) => fits(operand, item))) return true;
+  if (!Array.isArray(operand) || operand.length === 0) return false;
+  // An item may fit several patterns, so an earlier pattern gives its item up if it can find another.
+  const takenBy = new Map<number, number>();
+  const place = (wanted: number, tried: Set<number>): boolean =>
+    actual.some((item, at) => {
+      if (tried.has(at) || !fits(operand[wanted] ?? null, item)) return false;
+      tried.add(at);
+      const holder = takenBy.get(at);
+      return (holder === undefined || place(holder, tried)) && Boolean(takenBy.set(at, wanted));
+    });
+  return operand.every((_, wanted) => place(wanted, new Set()));
+}
+
+export function isOperatorKey(key: string): boolean {
+  return key.startsWith('$') && !key.startsWith('$$') && !key.startsWith('${');
+}
+
+/** `$$key` stands for `$key`. A system's `$num` is itself held as `$$num`, so that one stays. */
+export function literalKey(key: string): string {
+  return key.startsWith('$$') && !/^\$+num$/.test(key) ? key.slice(1) : key;
+}
+
+export function fits(pattern: Json, actual: Json | undefined): boolean {
+  const matches = match(pattern, actual);
+  const broken = matches.find((one) => one.broken);
+  // A check that could not be made must not count as a mismatch, which `$ne` would turn into a pass.
+  if (broken) throw new Error(broken.message);
+  return matches.every(({ passed }) => passed);
+}
+
+/** One match for each leaf of the pattern. */
+export function match(pattern: Json, actual: Json | undefined, path: Path = []): Match[] {
+  if (Array.isArray(pattern)) {
+    if (!Array.isArray(actual) || actual.length !== pattern.length || pattern.length === 0) {
+      const size = Array.isArray(actual) ? `a list of ${pattern.length}, not ${actual.length}` : show(pattern);
+      return [leaf(sameValue(pattern, actual), pattern, actual, path, size)];
+    }
+    return pattern.flatMap((item, index) => match(item, actual[index], [...path, index]));
+  }
+  if (!isObject(pattern)) return [leaf(sameValue(pattern, actual), pattern, actual, path, show(pattern))];
+  const keys = Object.keys(pattern);
+  if (!isObject(actual) && (keys.length === 0 || !keys.every(isOperatorKey))) {
+    return [leaf(false, pattern, actual, path, show(pattern))];
+  }
+  return Object.entries(pattern).flatMap(([key, inner]) =>
+    isOperatorKey(key) ? applyOperator(key, inner, actual, path) : matchKey(literalKey(key), inner, actual, path),
+  );
+}
+
+function matchKey(key: string, pattern: Json, parent: Json | undefined, path: Path): Match[] {
+  const actual = valueAt(parent, [key]);
+  const matches = match(pattern, actual, [...path, key]);
+  if (actual !== undefined) return matches;
+  const contents = `${subject(path)} ${describeContents(parent, key)}`;
+  return matches.map((one) => (one.passed ? one : { ...one, message: `${one.message}; ${contents}` }));
+}
+
+function applyOperator(name: string, operand: Json, actual: Json | undefined, path: Path): Match[] {
+  const expected = { [name]: operand };
+  try {
+    const operator = OPERATORS[name];
+    if (!operator) throw new Error(`There is no operator ${name}.`);
+    const outcome = actual === undefined ? allowsAbsence(name, operand) : operator.holds(operand, actual, path);
+    return Array.isArray(outcome) ? outcome : [leaf(outcome, expected, actual, path, operator.wants(operand))];
+  } catch (error) {
+    return [{ passed: false, broken: true, path, expected, actual, message: messageOf(error) }];
+  }
+}
+
+/** Only `$exists: false` is content with nothing: `$ne` on a mistyped key must not pass. */
+function allowsAbsence(name: string, operand: Json): boolean {
+  if (name === '$oneOf') return Array.isArray(operand) && operand.some((option) => fits(option, undefined));
+  return name === '$exists' && operand === false;
+}
+
+function leaf(passed: boolean, expected: Json, actual: Json | undefined, path: Path, wanted: string): Match {
+  // The result holds the value, so a passing check repeats only a scalar.
+  if (passed) return { passed, path, expected, ...(!isObject(actual) && !Array.isArray(actual) && { actual }) };
+  const mixed = typeof actual === 'string' ? isNumeric(expected) : isNumeric(actual) && typeof expected === 'string';
+  const found = actual === undefined ? 'is missing' : `is ${show(actual)}`;
+  const message = `${subject(path)} ${found}, expected ${wanted}${mixed ? ' (a number never matches text)' : ''}`;
+  return { passed, path, expected, actual, message };
+}
+
+function subject(path: Path): string {
+  return path.length === 0 ? 'the result' : formatPath(path);
+}
+
+/** Fills in a pattern's `${…}`. What they give is data: a system's own `$ne` key is never an operator. */
+export function resolvePattern(pattern: Json, scope: Scope): Json {
+  const verbatim = (path: Path): boolean => path.includes('$exact') || path.includes('$schema');
+  return resolve(pattern, scope, { adapt: (value, path) => (verbatim(path) ? value : escapeKeys(value)) });
+}
+
+function escapeKeys(value: Json): Json {
+  if (Array.isArray(value)) return value.map(escapeKeys);
+  if (!isObject(value)) return value;
+  const escaped = (key: string): string => (key.startsWith('$') && !/^\$+num$/.test(key) ? `$${key}` : key);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [escaped(key), escapeKeys(item)]));
+}

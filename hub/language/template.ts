@@ -1,0 +1,106 @@
+/** Text with `${…}` in it, and values made of such text. */
+import { isObject, type Json, type Path, textOf } from '../../shared/json.ts';
+import { EvaluationError } from './evaluation-error.ts';
+import { evaluate, type Scope } from './expression.ts';
+
+export type Part = string | { expression: string };
+
+export function parseTemplate(text: string): Part[] {
+  const parts: Part[] = [];
+  let literal = '';
+  let from = 0;
+  for (let start = text.indexOf('${'); start >= 0; start = text.indexOf('${', from)) {
+    if (start > from && text[start - 1] === '$') {
+      literal += `${text.slice(from, start)}{`;
+      from = start + 2;
+      continue;
+    }
+    const end = closingBrace(text, start + 2);
+    parts.push(literal + text.slice(from, start), { expression: text.slice(start + 2, end) });
+    literal = '';
+    from = end + 1;
+  }
+  return [...parts, literal + text.slice(from)].filter((part) => part !== '');
+}
+
+function closingBrace(text: string, from: number): number {
+  let depth = 0;
+  let quote = '';
+  let raw = false;
+  for (let at = from; at < text.length; at++) {
+    const char = text[at];
+    if (quote) {
+      if (char === '\\' && !raw) at++;
+      else if (char === quote) quote = '';
+    } else if (char === '"' || char === "'") {
+      quote = char;
+      raw = /r/i.test(text[at - 1] ?? '');
+    } else if (char === '{') depth++;
+    else if (char === '}' && depth-- === 0) return at;
+  }
+  throw new EvaluationError('A `${` is never closed. Add the `}`, or write `$${` for a literal `${`.');
+}
+
+/** The expression, if `value` is one `${…}` and nothing else. */
+export function wholeExpression(value: unknown): string | undefined {
+  if (typeof value !== 'string' || !value.startsWith('${') || !value.endsWith('}')) return undefined;
+  try {
+    return closingBrace(value, 2) === value.length - 1 ? value.slice(2, -1) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Writes text so that it resolves to itself. */
+export function escapeTemplate(text: string): string {
+  return text.replaceAll('${', () => '$${');
+}
+
+export interface ResolveOptions {
+  /** Strings that are URL paths. */
+  urlPaths?: readonly Path[];
+  /** Applied to what a whole `${…}` gives. */
+  adapt?: (value: Json, path: Path) => Json;
+}
+
+/** Fills in every `${…}` of a value, its keys included. A string that is one whole expression keeps its type. */
+export function resolve(value: Json, scope: Scope, options: ResolveOptions = {}, path: Path = []): Json {
+  if (Array.isArray(value)) return value.map((item, index) => resolve(item, scope, options, [...path, index]));
+  if (isObject(value)) {
+    const entries = Object.entries(value);
+    return Object.fromEntries(
+      entries.map(([key, item]) => [fill(key, scope), resolve(item, scope, options, [...path, key])]),
+    );
+  }
+  if (typeof value !== 'string' || !value.includes('${')) return value;
+  const whole = wholeExpression(value);
+  if (whole === undefined)
+    return fill(
+      value,
+      scope,
+      options.urlPaths?.some((url) => url.join() === path.join()),
+    );
+  const result = evaluate(whole, scope);
+  return options.adapt ? options.adapt(result, path) : result;
+}
+
+function fill(text: string, scope: Scope, isUrl = false): string {
+  if (!text.includes('${')) return text;
+  const pieces = parseTemplate(text).map((part, index) => {
+    if (typeof part === 'string') return part;
+    const value = evaluate(part.expression, scope);
+    if (value === null)
+      throw new EvaluationError(`\`${part.expression.trim()}\` is null, so it cannot be put into text.`);
+    // A value that opens a URL is its base, not a part of its path.
+    const isBase = index === 0 && /^(https?:\/)?\//.test(textOf(value));
+    return isUrl && !isBase ? pathSegment(textOf(value), part.expression) : textOf(value);
+  });
+  return pieces.join('');
+}
+
+function pathSegment(text: string, expression: string): string {
+  // No encoding keeps these from being read as a step up the path.
+  if (text === '.' || text === '..')
+    throw new EvaluationError(`\`${expression.trim()}\` is "${text}", which cannot be part of a path.`);
+  return encodeURIComponent(text);
+}

@@ -1,0 +1,83 @@
+/** Spots the passwords, tokens and session cookies in what a run sends and receives, so that they can be masked. */
+import { isObject, type Json } from './json.ts';
+import type { Mark } from './masking.ts';
+
+export type Credential = Pick<Mark, 'kind' | 'name'> & { value: string };
+
+const PASSWORD_NAME = /(?:password|passwd|passphrase|pwd)$/i;
+const TOKEN_NAME = /(?:token|secret|jwt|bearer|authorization|(?:api|access|private|session)[-_]?key|session[-_]?id)$/i;
+const SESSION_COOKIE = /sess|sid|auth|token|jwt|login|remember/i;
+const JSON_FIELD = /"([\w-]{3,40})"\s*:\s*"([^"\\]{6,})"/g;
+const QUERY_FIELD = /(?:^|[?&#])([\w-]{3,40})=([^&#\s"'<>]{6,})/g;
+const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
+/** Hiding a shorter value wherever it appears would hide ordinary words and numbers too. */
+const MIN_LENGTH = 6;
+
+export function credentialsIn(value: Json | undefined): Credential[] {
+  const found: Credential[] = [];
+  search(value, '', found);
+  return found.filter((credential) => credential.value.length >= MIN_LENGTH);
+}
+
+function search(value: Json | undefined, name: string, found: Credential[]): void {
+  if (typeof value === 'string') searchText(value, name, found);
+  else if (Array.isArray(value)) for (const item of value) search(item, name, found);
+  else if (isObject(value)) {
+    if (typeof value.value === 'string') searchPair(value, value.value, name, found);
+    for (const key in value) search(value[key], key, found);
+  }
+}
+
+/** A cookie of a session, an API key, or a form field being filled: the name stands beside the value. */
+function searchPair(pair: Record<string, Json>, value: string, parent: string, found: Credential[]): void {
+  if (typeof pair.name === 'string' && 'domain' in pair)
+    return addCookie(pair.name, value, pair.httpOnly === true, found);
+  const isPassword = Object.entries(pair).some(
+    ([key, label]) => key !== 'value' && typeof label === 'string' && /password/i.test(label),
+  );
+  addNamed(isPassword ? 'password' : parent, value, found);
+}
+
+function searchText(text: string, name: string, found: Credential[]): void {
+  if (text.length < MIN_LENGTH) return;
+  if (/^(set-)?cookie$/i.test(name)) return searchCookies(text, name.length > 'cookie'.length, found);
+  addNamed(name, text, found);
+  if (text.includes('"')) for (const [, key = '', value = ''] of text.matchAll(JSON_FIELD)) addNamed(key, value, found);
+  if (text.includes('='))
+    for (const [, key = '', value = ''] of text.matchAll(QUERY_FIELD)) addNamed(key, decoded(value), found);
+  if (text.includes('eyJ')) for (const [value] of text.matchAll(JWT)) found.push({ kind: 'token', name: 'jwt', value });
+  if (text.includes('@'))
+    for (const [, value = ''] of text.matchAll(URL_PASSWORD)) addNamed('password', decoded(value), found);
+}
+
+function searchCookies(header: string, setting: boolean, found: Credential[]): void {
+  for (const cookie of header.split(setting ? '\n' : ';')) {
+    const [, name = '', value = ''] = /^\s*([^=;]+)=([^;]*)/.exec(cookie) ?? [];
+    addCookie(name, value, /;\s*httponly/i.test(cookie), found);
+  }
+}
+
+function addCookie(name: string, value: string, httpOnly: boolean, found: Credential[]): void {
+  // PHP clears a cookie by setting it to "deleted".
+  if (value !== 'deleted' && (httpOnly || SESSION_COOKIE.test(name) || value.length >= 20)) {
+    found.push({ kind: 'cookie', name, value }, { kind: 'cookie', name, value: decoded(value) });
+  }
+}
+
+function addNamed(name: string, text: string, found: Credential[]): void {
+  const kind = PASSWORD_NAME.test(name) ? 'password' : TOKEN_NAME.test(name) ? 'token' : undefined;
+  if (!kind || text.includes('${')) return;
+  const value = /authorization$/i.test(name) ? text.replace(/^[\w-]+ /, '') : text.replace(/^Bearer /, '');
+  // A field named `token` or `password` in an error body holds a sentence about one, and a label holds the word.
+  if (!/^\S+ .* \S+$/.test(value) && !/^(required|invalid|missing|expired|password)$/i.test(value))
+    found.push({ kind, name, value });
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
