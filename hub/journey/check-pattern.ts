@@ -1,0 +1,56 @@
+/** Finds what is wrong with a pattern before it is used, since a check that checks nothing would pass. */
+import { isNumeric, isObject, type Json } from '../../shared/json.ts';
+import { listOf, suggest } from '../../shared/text.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import { compileSchema } from '../language/json-schema.ts';
+import { isIsoDate, isOperatorKey, OPERATORS, TYPE_NAMES } from '../language/pattern.ts';
+import type { Spot } from './source.ts';
+
+const comparable = (operand: Json): string | undefined =>
+  isNumeric(operand) || isIsoDate(operand) ? undefined : 'needs a number without quotes, or an ISO date';
+
+/** Each gives what is wrong with its operand, if anything. */
+const OPERANDS: Record<string, (operand: Json) => string | undefined> = {
+  $gt: comparable,
+  $gte: comparable,
+  $lt: comparable,
+  $lte: comparable,
+  $oneOf: (operand) => (Array.isArray(operand) && operand.length > 0 ? undefined : 'needs a list of choices'),
+  $contains: (operand) => (operand === '' ? 'would hold for any text, as it is empty' : undefined),
+  $length: (operand) => (isNumeric(operand) || isObject(operand) ? undefined : 'needs a number or a pattern'),
+  $exists: (operand) => (typeof operand === 'boolean' ? undefined : 'needs true or false'),
+  $type: (operand) =>
+    typeof operand === 'string' && TYPE_NAMES.includes(operand)
+      ? undefined
+      : `needs ${listOf(TYPE_NAMES, 'or')}, as text`,
+  $matches(operand) {
+    const { problem } = attempt(() => new RegExp(operand as string));
+    return typeof operand === 'string' ? problem && `needs a regular expression (${problem})` : 'needs text';
+  },
+  $schema(operand) {
+    const { problem } = attempt(() => compileSchema(operand));
+    return problem && `needs a JSON Schema (${problem})`;
+  },
+};
+
+export function checkPattern(spot: Spot): void {
+  const { value } = spot;
+  if (Array.isArray(value)) for (const index of value.keys()) checkPattern(spot.at(index));
+  if (!isObject(value)) return;
+  for (const [key, operand] of Object.entries(value)) {
+    if (isOperatorKey(key) && !Object.hasOwn(OPERATORS, key)) {
+      spot
+        .key(key)
+        .error(
+          'unknown-operator',
+          `Unknown operator \`${key}\`.`,
+          `${suggest(key, Object.keys(OPERATORS))} For a key that really starts with $, write \`$${key}\`.`,
+        );
+      continue;
+    }
+    const undecided = typeof operand === 'string' && operand.includes('${');
+    const wrong = isOperatorKey(key) && !undecided ? OPERANDS[key]?.(operand) : undefined;
+    if (wrong) spot.at(key).error('bad-operand', `\`${key}\` ${wrong}.`);
+    else if (key !== '$schema' && key !== '$exact') checkPattern(spot.at(key));
+  }
+}

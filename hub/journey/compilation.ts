@@ -1,0 +1,38 @@
+/** What is known, and what is gathered, while a journey and those that it uses become one plan. */
+import type { Catalog } from '../../shared/manifest.ts';
+import type { Config } from './config.ts';
+import type { Problem } from './problem.ts';
+import type { Names, Setting } from './references.ts';
+import type { DeclaredSystem } from './systems.ts';
+
+export interface Compilation {
+  catalog: Catalog;
+  config: Config;
+  problems: Problem[];
+  /** The systems that steps name; a step refers to one by its place here. */
+  systems: DeclaredSystem[];
+  layers: Set<string>;
+  settings: Setting[];
+  /** Every file that was read, for `--watch`. */
+  files: Set<string>;
+  stepCount: number;
+}
+
+/** What a journey hands down to its steps, and through `use` to other journeys. */
+export interface Surroundings {
+  compilation: Compilation;
+  dir: string;
+  systems: ReadonlyMap<string, DeclaredSystem>;
+  system?: string;
+  actor: string;
+  owner?: string;
+  /** It came from an MCP client, or is used by one that did. */
+  confined: boolean;
+  /** The files through which `use` led here. */
+  callers: string[];
+}
+
+/** The surroundings of one step, with the names that it may use. */
+export interface StepSurroundings extends Surroundings {
+  names: Names;
+}

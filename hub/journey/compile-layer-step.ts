@@ -1,0 +1,267 @@
+/** A step that an agent takes. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { isObject, type Json, type JsonObject, type Path, valueAt } from '../../shared/json.ts';
+import type { LayerManifest, StepTraits } from '../../shared/manifest.ts';
+import { listOf, suggest } from '../../shared/text.ts';
+import { CALL_KEY } from '../language/calls.ts';
+import { isOperatorKey } from '../language/pattern.ts';
+import { checkPattern } from './check-pattern.ts';
+import type { StepSurroundings } from './compilation.ts';
+import { mayRead, refuseConfined, useSettings } from './confine.ts';
+import type { LayerStep } from './plan.ts';
+import { References } from './references.ts';
+import type { layerStepKeys } from './schema.ts';
+import type { Spot } from './source.ts';
+import type { DeclaredSystem } from './systems.ts';
+import { fitsWithTemplates, reportUnknownKey } from './validate.ts';
+
+export type LayerKeys = Partial<z.output<z.ZodObject<typeof layerStepKeys>>>;
+type Compiled = Omit<LayerStep, 'id' | 'actor' | 'references'>;
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const RETRY_DELAY_MS = 250;
+
+/** A layer from outside the package is known only once its agent registers, so the safe things are assumed. */
+export function outsideManifest(name: string): LayerManifest {
+  return { name, summary: '', input: z.unknown(), traits: () => ({ title: name, effect: 'write', seesCalls: true }) };
+}
+
+export function compileLayerStep(
+  spot: Spot,
+  keys: LayerKeys,
+  manifest: LayerManifest,
+  around: StepSurroundings,
+  references: References,
+): { step: Compiled; resultKeys?: string[] } {
+  const { compilation } = around;
+  const inputSpot = spot.at(manifest.name);
+  const input = inputOf(spot, manifest);
+  const system = chooseSystem(spot, keys.system, manifest, around);
+  const fits = fitsWithTemplates(manifest.input, inputSpot, input);
+  // With a broken input its effect cannot be told, and guessing "write" would only add false complaints.
+  const traits: StepTraits = fits
+    ? manifest.traits(input, system?.settings ?? {})
+    : { title: manifest.name, effect: 'read', seesCalls: true };
+  const effect = keys.effect ?? traits.effect;
+  if (manifest.runsCode && around.confined) refuseConfined(spot.key(manifest.name), 'run code');
+  if (
+    keys.effect !== undefined &&
+    keys.effect !== 'write' &&
+    traits.effect === 'write' &&
+    around.confined &&
+    compilation.config.protected
+  ) {
+    refuseConfined(spot.at('effect'), 'call a write anything else in a protected environment', 'Remove `effect`.');
+  }
+  checkInput(inputSpot, input, traits, around);
+  checkRepeats(spot, keys, effect);
+
+  const sent = new References(around.names);
+  for (const key of [manifest.name, 'with']) sent.inValue(spot.at(key));
+  useSettings(around, sent.settings, system?.name);
+  references.steps.push(...sent.steps);
+  checkExpectations(spot, keys, traits, references);
+  if (keys.session && !system)
+    spot.key('session').error('no-system', '`session` needs a system, whose origin it is for.');
+
+  const mentioned = [...references.result, ...pathsOf(keys.expect)];
+  const systemExpect = defaultsFrom(system, traits, keys.expect);
+  if (system && !compilation.systems.includes(system)) compilation.systems.push(system);
+  compilation.layers.add(manifest.name);
+  const step: Compiled = {
+    kind: 'layer',
+    layer: manifest.name,
+    label: traits.label,
+    title: traits.title,
+    input,
+    urlPaths: traits.urlPaths,
+    system: system && compilation.systems.indexOf(system),
+    dir: around.dir,
+    effect,
+    checked: Boolean(traits.checks ?? keys.expect ?? keys.assert ?? keys.calls),
+    sticky: manifest.sticky,
+    confined: around.confined,
+    needsApproval: keys.needsApproval,
+    expect: keys.expect,
+    systemExpect,
+    implied: (traits.implied ?? []).filter(
+      ({ path }) => ![...mentioned, ...pathsOf(systemExpect)].some((said) => startsWith(said, path)),
+    ),
+    resultSchema: traits.resultSchema,
+    assert: keys.assert ?? [],
+    calls: keys.calls && Object.fromEntries(Object.entries(keys.calls).map(([key, call]) => [key, call ?? {}])),
+    session: keys.session,
+    timeoutMs: keys.timeout ?? traits.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    leaseMs: traits.leaseMs && (keys.timeout ?? traits.leaseMs),
+    underMs: keys.under,
+    eventuallyMs: keys.eventually,
+    holdsMs: keys.holds,
+    retry:
+      typeof keys.retry === 'number'
+        ? { times: keys.retry, delayMs: RETRY_DELAY_MS }
+        : keys.retry && { times: keys.retry.times, delayMs: keys.retry.delay ?? RETRY_DELAY_MS },
+  };
+  return { step, resultKeys: traits.resultKeys };
+}
+
+function inputOf(spot: Spot, { name, shorthand }: LayerManifest): Json {
+  const given = spot.at(name).value ?? null;
+  const argument = spot.at('with').value;
+  if (shorthand === undefined || typeof given !== 'string') {
+    if (argument !== undefined)
+      spot
+        .key('with')
+        .error(
+          'unknown-key',
+          '`with` does not go with this step.',
+          'It gives the inputs of `use`, or the argument of `code`.',
+        );
+    return given;
+  }
+  return { [shorthand]: given, ...(argument !== undefined && { with: argument }) };
+}
+
+function chooseSystem(
+  spot: Spot,
+  named: string | undefined,
+  { name: layer, system: needed }: LayerManifest,
+  around: StepSurroundings,
+): DeclaredSystem | undefined {
+  const { environment } = around.compilation.config;
+  const where = environment === undefined ? '' : ` in the environment \`${environment}\``;
+  const fitting = [...around.systems.values()].filter(({ settings }) => needed?.fits(settings));
+  const names = fitting.map(({ name }) => name);
+  if (named !== undefined) {
+    const system = around.systems.get(named);
+    if (!system)
+      return spot
+        .at('system')
+        .error(
+          'unknown-system',
+          `There is no system \`${named}\`${where}.`,
+          suggest(named, needed ? names : [...around.systems.keys()]),
+        );
+    if (needed && !fitting.includes(system))
+      return spot
+        .at('system')
+        .error(
+          'wrong-system',
+          `\`${named}\` is not a system for ${layer} steps.`,
+          `Those look like ${needed.example}.`,
+        );
+    return system;
+  }
+  if (!needed) return undefined;
+  const chosen = fitting.find(({ name }) => name === around.system) ?? (fitting.length === 1 ? fitting[0] : undefined);
+  if (chosen) return chosen;
+  return fitting.length === 0
+    ? spot
+        .key(layer)
+        .error(
+          'no-system',
+          `No system${where} fits this ${layer} step.`,
+          `Add one under \`systems\`, such as ${needed.example}.`,
+        )
+    : spot
+        .key(layer)
+        .error(
+          'ambiguous-system',
+          `Several systems fit this ${layer} step: ${listOf(names)}.`,
+          'Choose one with `system`, or with `defaults: { system: … }`.',
+        );
+}
+
+function checkInput(spot: Spot, input: Json, { literal = [], files = [] }: StepTraits, around: StepSurroundings): void {
+  for (const { path, hint } of literal) {
+    const text = valueAt(input, path);
+    if (typeof text === 'string' && /(?<!\$)\$\{/.test(text))
+      spot.at(...path).error('no-expressions', 'This takes no `${…}`.', hint);
+  }
+  for (const path of files) {
+    const name = valueAt(input, path);
+    if (typeof name !== 'string' || name.includes('${')) continue;
+    const file = resolve(around.dir, name);
+    if (mayRead(around, file, spot.at(...path)) && !existsSync(file)) {
+      spot.at(...path).error('no-file', `There is no file ${name}.`, "A path starts from the journey's own folder.");
+    }
+  }
+}
+
+function checkRepeats(spot: Spot, keys: LayerKeys, effect: LayerStep['effect']): void {
+  for (const key of ['eventually', 'holds', 'retry'] as const) {
+    if (keys[key] === undefined || effect !== 'write') continue;
+    const hint =
+      'Put it on a later read. If repeating this step is harmless, say so with `effect: read` or `effect: idempotent`.';
+    spot.key(key).error('repeated-write', `\`${key}\` would repeat a write.`, hint);
+  }
+}
+
+function checkExpectations(
+  spot: Spot,
+  keys: LayerKeys,
+  { resultKeys, seesCalls }: StepTraits,
+  references: References,
+): void {
+  const result = { keys: resultKeys };
+  if (keys.expect && Object.keys(keys.expect).length === 0)
+    spot.at('expect').warn('empty-expect', 'This `expect` checks nothing.', 'Add a key, or remove it.');
+  for (const key of Object.keys(keys.expect ?? {})) {
+    if (resultKeys && !resultKeys.includes(key) && !key.startsWith('$'))
+      reportUnknownKey(spot.at('expect'), key, resultKeys);
+  }
+  checkPattern(spot.at('expect'));
+  references.inValue(spot.at('expect'));
+  references.inValue(spot.at('calls'));
+  references.inValue(spot.at('session'), { result });
+  for (const [index, source] of (keys.assert ?? []).entries())
+    references.inExpression(source, spot.at('assert', index), { result });
+  if (keys.calls && !seesCalls) {
+    spot
+      .key('calls')
+      .error(
+        'calls-unseen',
+        "This step's agent cannot see a page's traffic, so `calls` could not be checked.",
+        'Use it on a web or mobile web step.',
+      );
+  }
+  for (const key of Object.keys(keys.calls ?? {})) {
+    if (!CALL_KEY.test(key))
+      spot.key('calls', key).error('bad-call', `\`${key}\` does not name a call.`, 'Write it as "POST /api/pay".');
+    checkPattern(spot.at('calls', key));
+  }
+}
+
+/** The part of a system's `expect` that is about this kind of result, and that the step does not speak of itself. */
+function defaultsFrom(
+  system: DeclaredSystem | undefined,
+  { resultKeys }: StepTraits,
+  own: JsonObject | undefined,
+): Json | undefined {
+  const pattern = system?.settings.expect;
+  if (!isObject(pattern)) return undefined;
+  const relevant = Object.fromEntries(Object.entries(pattern).filter(([key]) => resultKeys?.includes(key) ?? true));
+  return without(relevant, own);
+}
+
+function without(pattern: Json, own: Json | undefined): Json | undefined {
+  const isMap = (value: Json | undefined): value is JsonObject =>
+    isObject(value) && !Object.keys(value).some(isOperatorKey);
+  if (!isMap(pattern) || (own !== undefined && !isMap(own))) return own === undefined ? pattern : undefined;
+  const kept = Object.entries(pattern).flatMap(([key, inner]) => {
+    const rest = without(inner, own?.[key]);
+    return rest === undefined ? [] : [[key, rest] as const];
+  });
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+/** Each path at which a pattern says something. */
+function pathsOf(pattern: Json | undefined, path: Path = []): Path[] {
+  if (!isObject(pattern)) return pattern === undefined ? [] : [path];
+  return Object.entries(pattern).flatMap(([key, inner]) => pathsOf(inner, key === '$exact' ? path : [...path, key]));
+}
+
+function startsWith(path: Path, start: Path): boolean {
+  return start.every((key, index) => path[index] === key);
+}

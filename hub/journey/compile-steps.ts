@@ -1,0 +1,290 @@
+/** A journey's steps, facts and outputs, each checked against what comes before it. */
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import type * as z from 'zod';
+import { isObject, type JsonObject } from '../../shared/json.ts';
+import { listOf, nearest, suggest } from '../../shared/text.ts';
+import { wholeExpression } from '../language/template.ts';
+import type { StepSurroundings, Surroundings } from './compilation.ts';
+import { compileLayerStep, outsideManifest } from './compile-layer-step.ts';
+import { mayRead, refuseConfined, useSettings } from './confine.ts';
+import { FILE_LIMITS } from './limits.ts';
+import type { Body, PlanFact, PlanStep } from './plan.ts';
+import { isCodeFile, readSource } from './read-source.ts';
+import { References, RESERVED_NAMES } from './references.ts';
+import { factSchema, journeyKeys, layerStepKeys, parallelStepKeys, useStepKeys } from './schema.ts';
+import { Spot } from './source.ts';
+import { readSystems } from './systems.ts';
+import { parseAt, parseKeys, reportUnknownKey } from './validate.ts';
+
+export type JourneyKeys = Partial<z.output<z.ZodObject<typeof journeyKeys>>>;
+type Earlier = Map<string, readonly string[] | undefined>;
+
+/** Reads a journey's own keys, and lays them over what it inherits. */
+export function enterJourney(spot: Spot, outer: Surroundings): { keys: JourneyKeys; around: Surroundings } | undefined {
+  const { catalog } = outer.compilation;
+  if (!isObject(spot.value))
+    return spot.error(
+      'not-a-journey',
+      'This is not a journey.',
+      'A journey starts with `journey: NAME` and has `steps`.',
+    );
+  const keys = parseKeys(
+    journeyKeys,
+    spot,
+    catalog.observers.map(({ name }) => name),
+  );
+  for (const key of ['journey', 'steps']) {
+    if (!nearest(key, Object.keys(spot.value)))
+      spot.error('missing-key', `The journey has no \`${key}\`.`, `Add \`${key}:\`.`);
+  }
+  const confined = outer.confined || keys.confined === true;
+  if (confined && keys.systems) refuseConfined(spot.key('systems'), 'add systems', 'Use those of the config.');
+  const dir = dirname(spot.source.file);
+  const systems = new Map([...outer.systems, ...(confined ? [] : readSystems(spot.at('systems'), dir, catalog))]);
+  const { system = outer.system, actor = outer.actor } = keys.defaults ?? {};
+  if (keys.defaults?.system !== undefined && !systems.has(keys.defaults.system)) {
+    spot
+      .at('defaults', 'system')
+      .error('unknown-system', `There is no system \`${system}\`.`, suggest(system ?? '', [...systems.keys()]));
+  }
+  const callers = [...outer.callers, spot.source.file];
+  return {
+    keys,
+    around: { ...outer, dir, systems, system, actor, owner: keys.owner ?? outer.owner, confined, callers },
+  };
+}
+
+/** `inputs` is undefined where they are not known, as when the file of cases cannot be read. */
+export async function compileBody(
+  spot: Spot,
+  keys: JourneyKeys,
+  around: Surroundings,
+  inputs: string[] | undefined,
+): Promise<Body> {
+  const defaults = new References({ steps: new Map(), inputs: [] });
+  defaults.inValue(spot.at('inputs'));
+  const earlier: Earlier = new Map();
+  const names = { steps: earlier, allSteps: new Set(idsIn([...(keys.steps ?? []), ...(keys.finally ?? [])])), inputs };
+  const steps = await compileSequence(spot.at('steps'), { ...around, names }, earlier);
+  const closing = new References(names);
+  for (const key of ['agree', 'outputs']) closing.inValue(spot.at(key));
+  useSettings(around, [...defaults.settings, ...closing.settings]);
+  return {
+    inputs: keys.inputs ?? {},
+    steps,
+    facts: Object.keys(keys.agree ?? {}).flatMap((name) => compileFact(spot.at('agree'), name) ?? []),
+    outputs: keys.outputs ?? {},
+    finally: await compileSequence(spot.at('finally'), { ...around, names }, earlier),
+  };
+}
+
+function idsIn(steps: unknown[]): string[] {
+  return steps
+    .filter(isObject)
+    .flatMap(({ id, parallel }) => [
+      ...(typeof id === 'string' ? [id] : []),
+      ...(Array.isArray(parallel) ? idsIn(parallel) : []),
+    ]);
+}
+
+function compileFact(agree: Spot, name: string): PlanFact | undefined {
+  const { value } = agree.at(name);
+  const fact = parseAt(factSchema, agree.at(name), Array.isArray(value) ? { values: value } : value);
+  if (fact && !fact.values.some((item) => JSON.stringify(item).includes('${'))) {
+    agree
+      .key(name)
+      .error('constant-fact', `No value of \`${name}\` comes from a step.`, 'Write each as "${step.field}".');
+  }
+  return fact && { name, place: agree.key(name).place, ...fact };
+}
+
+/** Each step's names go into `defined`: in a sequence that is what the next step sees, in a `parallel` it is not. */
+async function compileSequence(spot: Spot, around: StepSurroundings, defined: Earlier): Promise<PlanStep[]> {
+  const steps: PlanStep[] = [];
+  for (const index of Array.isArray(spot.value) ? spot.value.keys() : []) {
+    const { compilation } = around;
+    if (++compilation.stepCount > FILE_LIMITS.steps) {
+      if (compilation.stepCount === FILE_LIMITS.steps + 1)
+        spot
+          .at(index)
+          .error(
+            'too-many-steps',
+            `The journey has more than ${FILE_LIMITS.steps} steps.`,
+            'Use `each` or `cases`, or split it.',
+          );
+      break;
+    }
+    const step = await compileStep(spot.at(index), around, defined);
+    if (step) steps.push(step);
+  }
+  return steps;
+}
+
+export async function compileStep(
+  spot: Spot,
+  outer: StepSurroundings,
+  defined: Earlier,
+): Promise<PlanStep | undefined> {
+  const { value } = spot;
+  if (!isObject(value))
+    return spot.error('bad-step', 'A step must be a map.', 'For example: { id: home, api: { get: / } }');
+  const kind = kindOf(spot, value, outer);
+  const id = idOf(spot, kind, outer, defined);
+  if (kind === undefined) return void defined.set(id, undefined);
+
+  const references = new References({ ...outer.names, item: value.each !== undefined });
+  const shape = kind === 'use' ? useStepKeys : kind === 'parallel' ? parallelStepKeys : layerStepKeys;
+  const keys = parseKeys(shape as typeof useStepKeys & typeof layerStepKeys, spot, [
+    kind,
+    ...(kind === 'parallel' ? [] : ['with']),
+  ]);
+  const around: StepSurroundings = {
+    ...outer,
+    actor: keys.actor ?? outer.actor,
+    system: keys.system ?? outer.system,
+    owner: keys.owner ?? outer.owner,
+    names: { ...outer.names, item: value.each !== undefined },
+  };
+  const condition = keys.if === undefined ? undefined : (wholeExpression(keys.if) ?? keys.if);
+  if (condition !== undefined) references.inExpression(condition, spot.at('if'));
+  references.inValue(spot.at('each'), { item: false });
+  if (typeof keys.each === 'string' && wholeExpression(keys.each) === undefined) {
+    spot
+      .at('each')
+      .error('bad-value', '`each` must be a list, or one expression that gives a list.', `Write "\${${keys.each}}".`);
+  }
+  if (shape !== layerStepKeys && keys.system !== undefined && !outer.systems.has(keys.system)) {
+    spot
+      .at('system')
+      .error(
+        'unknown-system',
+        `There is no system \`${keys.system}\`.`,
+        suggest(keys.system, [...outer.systems.keys()]),
+      );
+  }
+
+  const base = {
+    id,
+    actor: around.actor,
+    owner: around.owner,
+    place: spot.place,
+    if: condition,
+    each: keys.each,
+    references: references.steps,
+  };
+  let step: PlanStep | undefined;
+  let resultKeys: string[] | undefined;
+  if (kind === 'parallel') {
+    const own: Earlier = new Map();
+    const steps = await compileSequence(spot.at('parallel'), around, own);
+    for (const [name, known] of own) defined.set(name, known);
+    step = { ...base, kind, title: `${steps.length} steps side by side`, steps };
+  } else if (kind === 'use') {
+    references.inValue(spot.at('with'));
+    const used = keys.use === undefined ? undefined : await compileUse(spot, keys.use, keys.with ?? {}, around);
+    step = used && { ...base, kind, with: keys.with ?? {}, ...used };
+    resultKeys = used && Object.keys(used.body.outputs);
+  } else {
+    const manifest = outer.compilation.catalog.layers.find(({ name }) => name === kind) ?? outsideManifest(kind);
+    const assert = keys.assert?.map((source) => wholeExpression(source) ?? source);
+    const compiled = compileLayerStep(spot, { ...keys, assert }, manifest, around, references);
+    step = { ...base, ...compiled.step };
+    resultKeys = compiled.resultKeys;
+  }
+  useSettings(around, references.settings);
+  defined.set(id, keys.each === undefined ? resultKeys : []);
+  return step;
+}
+
+function kindOf(spot: Spot, step: JsonObject, { compilation }: Surroundings): string | undefined {
+  const known = [...compilation.catalog.layers.map(({ name }) => name), 'use', 'parallel'];
+  const kinds = Object.keys(step).filter((key) => known.includes(key) || key.startsWith('x-'));
+  if (kinds.length > 1)
+    return spot
+      .key(kinds[1] ?? '')
+      .error(
+        'several-layers',
+        `This step has both ${listOf(kinds.map((kind) => `\`${kind}\``))}.`,
+        'Make each a step of its own.',
+      );
+  if (kinds.length === 1) return kinds[0];
+  const unknown = Object.keys(step).filter((key) => !Object.hasOwn(layerStepKeys, key) && key !== 'with');
+  for (const key of unknown)
+    reportUnknownKey(
+      spot,
+      key,
+      nearest(key, Object.keys(layerStepKeys)) ? [...known, ...Object.keys(layerStepKeys)] : known,
+    );
+  return unknown.length > 0
+    ? undefined
+    : spot.error('no-layer', 'This step does nothing.', `Give it one of ${listOf(known, 'or')}.`);
+}
+
+function idOf(
+  spot: Spot,
+  kind: string | undefined,
+  { names, compilation }: StepSurroundings,
+  defined: Earlier,
+): string {
+  const { value: id } = spot.at('id');
+  if (id === undefined && kind !== 'parallel')
+    spot.error('missing-key', 'This step has no `id`.', 'Add one, such as `id: login`.');
+  if (typeof id !== 'string') return `_${kind}${compilation.stepCount}`;
+  const at = spot.at('id');
+  if (!/^[A-Za-z_]\w*$/.test(id)) {
+    at.error(
+      'bad-id',
+      `\`${id}\` cannot be an id, since expressions could not name it.`,
+      `Use letters, digits and _, such as \`${id.replace(/\W+/g, '_').replace(/^\d/, '_$&')}\`.`,
+    );
+  } else if (RESERVED_NAMES.includes(id) || /^(true|false|null|in)$/.test(id)) {
+    at.error('bad-id', `\`${id}\` has a meaning of its own in expressions.`, `Use another id, such as \`${id}Step\`.`);
+  } else if (names.steps.has(id) || defined.has(id) || idsIn([spot.at('parallel').value].flat()).includes(id)) {
+    at.error('duplicate-id', `Two steps have the id \`${id}\`.`, 'Give each step its own.');
+  }
+  return id;
+}
+
+async function compileUse(
+  spot: Spot,
+  name: string,
+  given: JsonObject,
+  outer: Surroundings,
+): Promise<{ title: string; body: Body } | undefined> {
+  const { compilation, callers } = outer;
+  const at = spot.at('use');
+  const file = resolve(outer.dir, name);
+  if (!mayRead(outer, file, at)) return undefined;
+  if (outer.confined && isCodeFile(file)) return refuseConfined(at, 'run code');
+  compilation.files.add(file);
+  if (!existsSync(file))
+    return at.error('no-file', `There is no file ${name}.`, "A path starts from the journey's own folder.");
+  if (callers.includes(file)) {
+    const circle = [...callers.slice(callers.indexOf(file)), file].map((path) => basename(path)).join(' → ');
+    return at.error(
+      'use-cycle',
+      `These journeys use each other in a cycle: ${circle}.`,
+      'Move the shared steps into a file of their own.',
+    );
+  }
+  if (callers.length > FILE_LIMITS.useDepth)
+    return at.error('too-deep', `\`use\` is nested more than ${FILE_LIMITS.useDepth} deep.`, 'Flatten it.');
+  const source = await readSource(file, compilation.problems);
+  const root = source && new Spot(source, compilation.problems);
+  const entered = root && enterJourney(root, outer);
+  if (!root || !entered) return undefined;
+  const { keys, around } = entered;
+  const inputs = Object.keys(keys.inputs ?? {});
+  // A file that takes its inputs from its own cases may be given any.
+  for (const key of keys.cases ? [] : Object.keys(given))
+    if (!inputs.includes(key)) reportUnknownKey(spot.at('with'), key, inputs);
+  for (const key of inputs) {
+    if (keys.inputs?.[key] === null && !Object.hasOwn(given, key))
+      at.error('missing-input', `${name} needs the input \`${key}\`.`, 'Give it under `with`.');
+  }
+  return {
+    title: keys.journey ?? name,
+    body: await compileBody(root, keys, around, [...inputs, ...Object.keys(given)]),
+  };
+}

@@ -1,0 +1,129 @@
+/** The project's settings: `throughline.config.yaml`, with one environment chosen. */
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { isObject, type JsonObject } from '../../shared/json.ts';
+import type { Catalog } from '../../shared/manifest.ts';
+import { suggest } from '../../shared/text.ts';
+import { fileProblem, type Problem } from './problem.ts';
+import { readSource } from './read-source.ts';
+import { configKeys, type Launcher } from './schema.ts';
+import { Spot } from './source.ts';
+import { type DeclaredSystem, readObservers, readSystems } from './systems.ts';
+import { parseKeys } from './validate.ts';
+
+export interface Config {
+  file?: string;
+  dir: string;
+  /** Where journeys are looked for, and the only place that an MCP client may read or write. */
+  folder: string;
+  environment?: string;
+  protected: boolean;
+  systems: Map<string, DeclaredSystem>;
+  /** By secret: the systems that a journey from an MCP client may send it to. */
+  grants: Record<string, string[]>;
+  observers: Record<string, JsonObject>;
+  start: Launcher[];
+  traceparent: boolean;
+}
+
+const CONFIG_NAMES = ['yaml', 'yml', 'json'].map((extension) => `throughline.config.${extension}`);
+
+/** The config in `dir`, or the nearest one above it. */
+export function findConfig(dir: string): string | undefined {
+  const file = CONFIG_NAMES.map((name) => join(dir, name)).find((path) => existsSync(path));
+  return file ?? (dirname(dir) === dir ? undefined : findConfig(dirname(dir)));
+}
+
+export interface ConfigOptions {
+  /** Without one, the config is empty and stands in `cwd`. */
+  file?: string;
+  cwd: string;
+  environment?: string;
+  catalog: Catalog;
+}
+
+export async function loadConfig(
+  { file, cwd, environment, catalog }: ConfigOptions,
+  problems: Problem[],
+): Promise<Config> {
+  const dir = file === undefined ? cwd : dirname(file);
+  const config: Config = {
+    file,
+    dir,
+    folder: dir,
+    environment,
+    protected: false,
+    systems: new Map(),
+    grants: {},
+    observers: {},
+    start: [],
+    traceparent: true,
+  };
+  if (file === undefined && environment !== undefined) {
+    problems.push(
+      fileProblem(
+        join(cwd, CONFIG_NAMES[0] ?? ''),
+        'unknown-environment',
+        `There is no config to define the environment \`${environment}\`.`,
+        'Name one with --config.',
+      ),
+    );
+  }
+  const source = file === undefined ? undefined : await readSource(file, problems);
+  if (!source) return config;
+  const spot = new Spot(source, problems);
+  if (source.value !== null && !isObject(source.value))
+    spot.error('bad-value', 'A config is a map of keys and values.', 'Start it with `systems:`.');
+  const keys = parseKeys(
+    configKeys,
+    spot,
+    catalog.observers.map(({ name }) => name),
+  );
+  Object.assign(config, {
+    folder: resolve(dir, keys.journeys ?? '.'),
+    systems: readSystems(spot.at('systems'), dir, catalog),
+    grants: keys.secrets ?? {},
+    observers: readObservers(spot, catalog),
+    start: keys.start ?? [],
+    traceparent: keys.traceparent ?? true,
+  } satisfies Partial<Config>);
+
+  // Every environment is checked, not only the chosen one.
+  const everySystem = new Set(config.systems.keys());
+  const choices = Object.entries(keys.environments ?? {}).map(([name, settings]) => {
+    const own = readSystems(spot.at('environments', name, 'systems'), dir, catalog);
+    for (const system of own.keys()) everySystem.add(system);
+    const inherited = (settings.inherit ?? []).flatMap((system, index) => {
+      const found = config.systems.get(system);
+      if (!found) reportUnknownSystem(spot.at('environments', name, 'inherit', index), system, config.systems.keys());
+      return found ? [[system, found] as const] : [];
+    });
+    return {
+      name,
+      systems: new Map([...inherited, ...own]),
+      protected: settings.protected ?? false,
+      start: settings.start ?? [],
+    };
+  });
+  for (const [secret, systems] of Object.entries(config.grants)) {
+    for (const system of systems)
+      if (!everySystem.has(system)) reportUnknownSystem(spot.at('secrets', secret), system, everySystem);
+  }
+  if (environment === undefined) return config;
+  const { name, ...chosen } = choices.find((choice) => choice.name === environment) ?? {};
+  if (name === undefined) {
+    spot.key('environments').error(
+      'unknown-environment',
+      `There is no environment \`${environment}\`.`,
+      suggest(
+        environment,
+        choices.map((choice) => choice.name),
+      ),
+    );
+  }
+  return { ...config, ...chosen };
+}
+
+function reportUnknownSystem(spot: Spot, name: string, known: Iterable<string>): void {
+  spot.error('unknown-system', `There is no system \`${name}\`.`, suggest(name, [...known]));
+}

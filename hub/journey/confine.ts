@@ -1,0 +1,51 @@
+/** What a journey from an MCP client may not do. The agents hold it to its origins while it runs. */
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import type { Surroundings } from './compilation.ts';
+import type { Setting } from './references.ts';
+import type { Spot } from './source.ts';
+
+export function refuseConfined(
+  spot: Spot,
+  what: string,
+  hint = 'Ask a person to write that part, or to set it up in the config.',
+): undefined {
+  return spot.error('confined', `A journey from an MCP client cannot ${what}.`, hint);
+}
+
+/** Notes the secrets and variables that a part of a journey reads. `sentTo` is the system, if that part is sent to one. */
+export function useSettings({ compilation, confined }: Surroundings, settings: Setting[], sentTo?: string): void {
+  const { grants } = compilation.config;
+  for (const setting of settings) {
+    const { from, name, plain, spot } = setting;
+    if (!confined) compilation.settings.push(setting);
+    else if (from === 'env') refuseConfined(spot, 'read the environment', 'Use an input instead.');
+    else if (!Object.hasOwn(grants, name))
+      refuseConfined(spot, `use the secret ${name}`, "The config's `secrets` lists those that it may.");
+    // Anything computed from a secret, or compared with it, would give it away a piece at a time.
+    else if (!plain || sentTo === undefined)
+      refuseConfined(spot, 'work with a secret', `It can only put \${secrets.${name}}, as it is, into a step's input.`);
+    else if (!grants[name]?.includes(sentTo))
+      refuseConfined(spot, `send ${name} to \`${sentTo}\``, `It is granted toward ${grants[name]?.join(', ')}.`);
+    else compilation.settings.push(setting);
+  }
+}
+
+/** Whether a journey may read the file; if not, that is reported. */
+export function mayRead({ compilation, confined }: Surroundings, file: string, spot: Spot): boolean {
+  if (!confined || isInside(compilation.config.folder, file)) return true;
+  refuseConfined(spot, 'read hidden files, or files outside the journeys folder', 'Put the file in that folder.');
+  return false;
+}
+
+/** Whether a path, with its links followed, lies in the folder and is not hidden (as `.env` and the data folder are). */
+export function isInside(folder: string, path: string): boolean {
+  const within = relative(realPath(folder), realPath(path));
+  return !isAbsolute(within) && !within.split(/[\\/]/).some((part) => part.startsWith('.'));
+}
+
+function realPath(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync(path)
+    : join(realPath(dirname(path)), basename(path));
+}

@@ -1,0 +1,168 @@
+/** From a journey's file, or its text, to a checked plan. */
+import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
+import { type JsonObject, scalarsOf } from '../../shared/json.ts';
+import type { Catalog } from '../../shared/manifest.ts';
+import { readCases } from './cases.ts';
+import type { Compilation, Surroundings } from './compilation.ts';
+import { compileBody, enterJourney } from './compile-steps.ts';
+import type { Config } from './config.ts';
+import { FILE_LIMITS } from './limits.ts';
+import { parseYaml } from './parse-yaml.ts';
+import type { Plan } from './plan.ts';
+import { fileProblem, hasErrors, type Problem, tidy } from './problem.ts';
+import { readSource } from './read-source.ts';
+import { tooLarge } from './read-text.ts';
+import type { Setting } from './references.ts';
+import { type Source, Spot } from './source.ts';
+import { type DeclaredSystem, readObservers } from './systems.ts';
+
+export interface LoadOptions {
+  config: Config;
+  catalog: Catalog;
+  /** It comes from an MCP client. */
+  confined?: boolean;
+}
+
+export interface Journey {
+  plan: Plan;
+  spot: Spot;
+  /** Those that its steps name, in the plan's order, then the others that it can see. */
+  systems: (DeclaredSystem & { used: boolean })[];
+  /** The secrets and variables that it cannot run without. */
+  settings: Setting[];
+  /** The inputs that it declares or reads. */
+  inputs: string[];
+  cases?: JsonObject[];
+}
+
+export interface Loaded {
+  /** Absent if there are errors. */
+  journey?: Journey;
+  problems: Problem[];
+  /** The files that it was made from. */
+  files: string[];
+}
+
+export async function loadJourneyFile(file: string, options: LoadOptions): Promise<Loaded> {
+  const problems: Problem[] = [];
+  return compileSource(file, await readSource(file, problems), options, problems);
+}
+
+/** `file` is where the text would be: relative paths start from its folder. */
+export function loadJourneyText(file: string, text: string, options: LoadOptions): Promise<Loaded> {
+  const problems: Problem[] = [];
+  if (text.length > FILE_LIMITS.bytes) {
+    const { code, message, hint } = tooLarge(text.length, FILE_LIMITS.bytes);
+    problems.push(fileProblem(file, code, message, hint));
+  }
+  return compileSource(
+    file,
+    hasErrors(problems) ? undefined : parseYaml(file, text.replace(/^\uFEFF/, ''), problems),
+    options,
+    problems,
+  );
+}
+
+export function topSurroundings(
+  file: string,
+  { config, catalog, confined = false }: LoadOptions,
+  problems: Problem[],
+): Surroundings {
+  const compilation: Compilation = {
+    catalog,
+    config,
+    problems,
+    systems: [],
+    layers: new Set(),
+    settings: [],
+    files: new Set([file]),
+    stepCount: 0,
+  };
+  return { compilation, dir: dirname(file), systems: config.systems, actor: 'user', confined, callers: [] };
+}
+
+export async function compileSource(
+  file: string,
+  source: Source | undefined,
+  options: LoadOptions,
+  problems: Problem[] = [],
+): Promise<Loaded> {
+  const top = topSurroundings(file, options, problems);
+  const journey = source && (await compileJourney(new Spot(source, problems), top));
+  return {
+    journey: hasErrors(problems) ? undefined : journey,
+    problems: tidy(problems),
+    files: [...top.compilation.files],
+  };
+}
+
+async function compileJourney(spot: Spot, top: Surroundings): Promise<Journey | undefined> {
+  const entered = enterJourney(spot, top);
+  if (!entered) return undefined;
+  const { keys, around } = entered;
+  const { compilation } = around;
+  const { config, catalog } = compilation;
+  const declared = Object.keys(keys.inputs ?? {});
+  const inputs = [...new Set([...declared, ...inputsReadIn(spot)])];
+  const cases = keys.cases === undefined ? undefined : await readCases(spot.at('cases'), around, inputs);
+  const columns = [...new Set(cases?.flatMap(Object.keys))];
+  const body = await compileBody(
+    spot,
+    keys,
+    around,
+    keys.cases !== undefined && !cases ? undefined : [...declared, ...columns],
+  );
+
+  const others = [...around.systems.values()].filter((system) => !compilation.systems.includes(system));
+  const own = readObservers(spot, catalog);
+  const observers = catalog.observers.map(({ name, required }) => {
+    const settings = mergeSettings(config.observers[name] ?? {}, own[name] ?? {});
+    return [name, { settings, required: required(settings) }] as const;
+  });
+  const plan: Plan = {
+    journey: keys.journey ?? '',
+    intent: keys.intent,
+    tags: keys.tags ?? [],
+    owner: keys.owner,
+    file: spot.source.file,
+    hash: createHash('sha256')
+      .update(spot.source.text || JSON.stringify(spot.value))
+      .digest('hex'),
+    environment: config.environment,
+    body,
+    timeoutMs: keys.timeout,
+    layers: [...compilation.layers],
+    observers: Object.fromEntries(observers),
+    folder: config.folder,
+    protected: config.protected,
+    traceparent: config.traceparent,
+  };
+  return {
+    plan,
+    spot,
+    systems: [
+      ...compilation.systems.map((system) => ({ ...system, used: true })),
+      ...others.map((system) => ({ ...system, used: false })),
+    ],
+    settings: [...compilation.settings, ...compilation.systems.flatMap(({ references }) => references.settings)],
+    inputs,
+    cases,
+  };
+}
+
+/** A rough look, only to tell which columns of the cases matter; references are checked properly later. */
+function inputsReadIn(spot: Spot): string[] {
+  return [...scalarsOf(spot.value)].flatMap(([text]) =>
+    typeof text === 'string' ? [...text.matchAll(/(?<![\w./])inputs\.(\w+)/g)].map(([, name = '']) => name) : [],
+  );
+}
+
+/** The journey's settings win, except that lists, such as waivers, add up. */
+function mergeSettings(base: JsonObject, own: JsonObject): JsonObject {
+  const merged = Object.entries(own).map(([key, value]) => {
+    const inherited = base[key];
+    return [key, Array.isArray(inherited) && Array.isArray(value) ? [...inherited, ...value] : value] as const;
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}

@@ -1,0 +1,111 @@
+/** A journey that has been checked and can run. It is plain JSON, with each layer's defaults already worked in. */
+import type { Place, RunHeader } from '../../shared/events.ts';
+import type { Json, JsonObject, Path } from '../../shared/json.ts';
+import type { Effect, ImpliedCheck } from '../../shared/manifest.ts';
+import type { RunOptions } from '../../shared/protocol.ts';
+import type { System } from '../../shared/system.ts';
+import type { FactReading } from '../language/agreement.ts';
+import type { CallExpectation } from '../language/calls.ts';
+
+interface StepBase {
+  id: string;
+  title: string;
+  place?: Place;
+  owner?: string;
+  actor: string;
+  /** Bare CEL. */
+  if?: string;
+  each?: Json;
+  /** What its expressions refer to in earlier steps, by their ids as written. */
+  references: { name: string; path: Path }[];
+}
+
+export interface LayerStep extends StepBase {
+  kind: 'layer';
+  layer: string;
+  label?: string;
+  input: Json;
+  urlPaths?: Path[];
+  /** Its place in the run's `systems`. */
+  system?: number;
+  dir: string;
+  effect: Effect;
+  checked: boolean;
+  sticky?: boolean;
+  /** It came from an MCP client. */
+  confined?: boolean;
+  needsApproval?: boolean;
+  expect?: Json;
+  /** The system's own `expect`, less what the step says for itself. */
+  systemExpect?: Json;
+  implied: ImpliedCheck[];
+  /** A JSON Schema that the result must fit. */
+  resultSchema?: Json;
+  assert: string[];
+  calls?: Record<string, CallExpectation>;
+  session?: { headers?: JsonObject; cookies?: JsonObject; storage?: JsonObject };
+  timeoutMs: number;
+  /** For agents that cannot keep up a heartbeat, such as a model. */
+  leaseMs?: number;
+  underMs?: number;
+  eventuallyMs?: number;
+  holdsMs?: number;
+  retry?: { times: number; delayMs: number };
+}
+
+export interface UseStep extends StepBase {
+  kind: 'use';
+  with: JsonObject;
+  body: Body;
+}
+
+export interface ParallelStep extends StepBase {
+  kind: 'parallel';
+  steps: PlanStep[];
+}
+
+export type PlanStep = LayerStep | UseStep | ParallelStep;
+
+export interface PlanFact extends FactReading {
+  name: string;
+  values: Json[];
+  place?: Place;
+}
+
+/** What a journey file holds, whether it runs alone or through `use`. */
+export interface Body {
+  /** Defaults; null marks an input that must be given. */
+  inputs: JsonObject;
+  steps: PlanStep[];
+  finally: PlanStep[];
+  facts: PlanFact[];
+  outputs: JsonObject;
+}
+
+export interface Plan extends Pick<
+  RunHeader,
+  'journey' | 'intent' | 'tags' | 'owner' | 'file' | 'hash' | 'environment'
+> {
+  body: Body;
+  timeoutMs?: number;
+  layers: string[];
+  observers: Record<string, { settings: JsonObject; required: boolean }>;
+  /** The folder that steps from an MCP client may read files in. */
+  folder: string;
+  /** The environment is one where every write waits for approval. */
+  protected: boolean;
+  traceparent: boolean;
+}
+
+/** All that the hub needs for one run. It holds real secrets, so it is stored only sealed. */
+export interface RunRequest {
+  plan: Plan;
+  header: RunHeader;
+  /** Those that steps name, with their `${…}` filled in. */
+  systems: System[];
+  secrets: Record<string, string>;
+  env: Record<string, string>;
+  options: RunOptions;
+  /** Its steps arrive one at a time, and it ends when it is closed or has been idle for this long. */
+  idleMs?: number;
+}

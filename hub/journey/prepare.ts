@@ -1,0 +1,184 @@
+/** From a checked journey to the runs that it stands for, with inputs, secrets and systems filled in. */
+import { randomBytes } from 'node:crypto';
+import {
+  isNumberText,
+  isNumeric,
+  type Json,
+  type JsonObject,
+  numberFrom,
+  parseJson,
+  textOf,
+} from '../../shared/json.ts';
+import type { Catalog } from '../../shared/manifest.ts';
+import type { RunOptions } from '../../shared/protocol.ts';
+import { type Site, siteOf, type System } from '../../shared/system.ts';
+import { truncate } from '../../shared/text.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import type { Scope } from '../language/expression.ts';
+import { resolve } from '../language/template.ts';
+import { outlineOf } from '../run/tree.ts';
+import type { Journey } from './load.ts';
+import type { RunRequest } from './plan.ts';
+import { hasErrors, type Problem, tidy } from './problem.ts';
+import { systemSchema } from './schema.ts';
+import { Spot } from './source.ts';
+import { type DeclaredSystem, withoutOutsideKeys } from './systems.ts';
+import { parseAt } from './validate.ts';
+import type { Variables } from './variables.ts';
+
+export interface PrepareOptions {
+  catalog: Catalog;
+  variables: Variables;
+  /** They win over a case's, and are data: a `${…}` in them stays as it is. */
+  inputs?: JsonObject;
+  build?: string;
+  startedBy?: string;
+  options?: RunOptions;
+}
+
+export interface Prepared {
+  /** One for each case; none if there are errors. Each call makes a new run, with its own id. */
+  runs: (() => RunRequest)[];
+  problems: Problem[];
+}
+
+export function prepareRuns(journey: Journey, options: PrepareOptions): Prepared {
+  const problems = unsetSettings(journey, options.variables, 'error');
+  const rows = journey.cases ?? [undefined];
+  for (const [index, row] of rows.entries())
+    if (!hasErrors(problems)) createRequest(journey, options, row, index, problems);
+  const runs = rows.map((row, index) => () => createRequest(journey, options, row, index, []));
+  return { runs: hasErrors(problems) ? [] : runs, problems: tidy(problems) };
+}
+
+export function unsetSettings({ settings }: Journey, variables: Variables, severity: Problem['severity']): Problem[] {
+  // CI systems hand an empty string to a job that has no access to a secret.
+  const unset = settings.filter(
+    ({ from, name, optional }) => !optional && (from === 'secrets' ? !variables[name] : variables[name] === undefined),
+  );
+  return unset.map(({ from, name, spot }) => ({
+    severity,
+    code: 'unset',
+    message: `\`${from}.${name}\` is ${variables[name] === '' ? 'empty' : 'not set'}.`,
+    hint: `Set ${name} in the environment, or in .env beside the config.`,
+    place: spot.place,
+    text: spot.source.text,
+  }));
+}
+
+let lastIdTime = 0;
+
+/** Ids sort by time, and `ref` fits an ERP's 16-character reference. */
+function newIdentity(): { id: string; ref: string } {
+  lastIdTime = Math.max(Date.now(), lastIdTime + 1);
+  const id =
+    lastIdTime.toString(36).padStart(9, '0') + randomBytes(5).readUIntBE(0, 5).toString(36).padStart(8, '0').slice(-7);
+  return { id, ref: `T${id.slice(1).toUpperCase()}` };
+}
+
+function createRequest(
+  journey: Journey,
+  given: PrepareOptions,
+  row: JsonObject | undefined,
+  index: number,
+  problems: Problem[],
+): RunRequest {
+  const { plan } = journey;
+  const spot = new Spot(journey.spot.source, problems);
+  const run = newIdentity();
+  const [secrets, env] = (['secrets', 'env'] as const).map((from) => {
+    const names = [...journey.settings, ...journey.systems.flatMap(({ references }) => references.settings)].filter(
+      (setting) => setting.from === from,
+    );
+    return Object.fromEntries(
+      names.flatMap(({ name }) => (given.variables[name] === undefined ? [] : [[name, given.variables[name]]])),
+    );
+  }) as [Record<string, string>, Record<string, string>];
+  const names: JsonObject = { secrets, env, run, inputs: {} };
+  const scope: Scope = (name) => names[name] ?? null;
+
+  const filled = attempt(() => resolve({ ...plan.body.inputs, ...row }, scope) as JsonObject);
+  if (filled.problem !== undefined) spot.key(row ? 'cases' : 'inputs').error('bad-input', filled.problem);
+  const inputs = (names.inputs = { ...filled.value, ...given.inputs });
+  for (const name of filled.value ? journey.inputs : []) {
+    const required = plan.body.inputs[name] === null || (row !== undefined && !Object.hasOwn(inputs, name));
+    if (!required || Object.hasOwn({ ...row, ...given.inputs }, name)) continue;
+    const hint = row
+      ? 'Add it to the case, or give it a default under `inputs`.'
+      : `Give it with --input ${name}=…, or give it a default.`;
+    (row ? spot.at('cases', index) : spot.key('inputs', name)).error(
+      'missing-input',
+      `The input \`${name}\` has no value${row ? ` in case ${index + 1}` : ''}.`,
+      hint,
+    );
+  }
+
+  const systems = journey.systems
+    .filter(({ used }) => used)
+    .map((system) => fillSystem(system, scope, given.catalog, problems));
+  const { intent, tags, owner, file, hash, environment } = plan;
+  const header = {
+    ...run,
+    journey: row ? `${plan.journey} [${caseTitle(row, index)}]` : plan.journey,
+    intent,
+    tags,
+    owner,
+    file,
+    hash,
+    environment,
+    build: given.build,
+    startedBy: given.startedBy,
+    inputs,
+    traceId: plan.traceparent ? randomBytes(16).toString('hex') : undefined,
+    sites: journey.systems.flatMap((system) => siteFor(system, scope) ?? []),
+    outline: outlineOf([...plan.body.steps, ...plan.body.finally]),
+  };
+  return { plan, header, systems, secrets, env, options: given.options ?? {} };
+}
+
+/** Its `expect` is left out: that is already in the plan, to be filled in for each step. */
+export function fillSystem(
+  { name, dir, settings, spot }: DeclaredSystem,
+  scope: Scope,
+  catalog: Catalog,
+  problems: Problem[],
+): System {
+  const { expect: _expect, ...rest } = settings;
+  const at = new Spot(spot.source, problems, spot.path);
+  const { value = {}, problem } = attempt(() => resolve(rest, scope) as JsonObject);
+  if (problem !== undefined) at.error('bad-system', problem);
+  else if (JSON.stringify(rest).includes('${')) {
+    // The message would show the value, which may hold a secret.
+    const found: Problem[] = [];
+    parseAt(systemSchema(catalog), new Spot(spot.source, found, spot.path), withoutOutsideKeys(value));
+    problems.push(
+      ...found.map((one) => ({
+        ...one,
+        message: one.message.replace(/(, not .*|\.)$/s, ', once its values are filled in.'),
+      })),
+    );
+  }
+  return { name, dir, settings: value };
+}
+
+/** A system that no step names is still a site, since a page may call it; if it cannot be worked out, it is left out. */
+function siteFor({ name, dir, settings, used }: Journey['systems'][number], scope: Scope): Site | undefined {
+  if (settings.url === undefined && (!used || settings.app === undefined)) return undefined;
+  const address = Object.fromEntries(
+    Object.entries(settings).filter(([key]) => ['url', 'origins', 'openapi'].includes(key)),
+  );
+  return attempt(() => siteOf({ name, dir, settings: resolve(address, scope) as JsonObject })).value;
+}
+
+/** From the row as written, so that a case keeps its name, and its history, from run to run. */
+function caseTitle(row: JsonObject, index: number): string {
+  const cells = Object.entries(row).slice(0, 3);
+  return `${index + 1}: ${cells.map(([key, value]) => `${key}=${truncate(textOf(value), 40)}`).join(', ')}`;
+}
+
+/** Text from the command line takes the type of the input's default. */
+export function typedInput(text: string, fallback: Json | undefined): Json {
+  if (isNumeric(fallback)) return isNumberText(text) ? numberFrom(text) : text;
+  if (typeof fallback === 'boolean') return text === 'true' || (text === 'false' ? false : text);
+  return typeof fallback === 'object' && fallback !== null ? (attempt(() => parseJson(text)).value ?? text) : text;
+}

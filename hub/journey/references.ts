@@ -1,0 +1,121 @@
+/** Checks the names that expressions use, and notes which they are. */
+import { isObject, type Path } from '../../shared/json.ts';
+import { suggest } from '../../shared/text.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import { parseExpression, type Reference } from '../language/expression.ts';
+import { parseTemplate } from '../language/template.ts';
+import type { Spot } from './source.ts';
+
+export const RESERVED_NAMES = ['inputs', 'secrets', 'env', 'run', 'item', 'result'];
+
+/** What may be referred to from one part of a journey. */
+export interface Names {
+  /** Earlier steps, with the keys of their results where those are known. */
+  steps: ReadonlyMap<string, readonly string[] | undefined>;
+  /** Every step of the journey, to tell a forward reference from a slip. */
+  allSteps?: ReadonlySet<string>;
+  /** Undefined where any input may be named. */
+  inputs: readonly string[] | undefined;
+  item?: boolean;
+  /** In `assert` and `session`. */
+  result?: { keys: readonly string[] | undefined };
+}
+
+export interface Setting {
+  from: 'secrets' | 'env';
+  name: string;
+  spot: Spot;
+  /** It is asked for with `has(…)`, so it need not be set. */
+  optional?: boolean;
+  /** The expression is this reference alone. */
+  plain: boolean;
+}
+
+export class References {
+  readonly steps: { name: string; path: Path }[] = [];
+  readonly settings: Setting[] = [];
+  /** The paths of `result` that are looked at. */
+  readonly result: Path[] = [];
+  readonly #names: Names;
+
+  constructor(names: Names) {
+    this.#names = names;
+  }
+
+  /** Every `${…}` in a value, its keys included. */
+  inValue(spot: Spot, more: Partial<Names> = {}, value = spot.value): void {
+    if (typeof value === 'string') this.#inText(value, spot, more);
+    else if (Array.isArray(value))
+      for (const [index, item] of value.entries()) this.inValue(spot.at(index), more, item);
+    else if (isObject(value)) {
+      for (const [key, item] of Object.entries(value)) {
+        if (key.includes('${')) this.#inText(key, spot.key(key), more);
+        this.inValue(spot.at(key), more, item);
+      }
+    }
+  }
+
+  inExpression(source: string, spot: Spot, more: Partial<Names> = {}): void {
+    const { value: expression, problem } = attempt(() => parseExpression(source));
+    if (!expression)
+      return spot.error(
+        'bad-expression',
+        problem,
+        source.includes('${') ? 'Here the expression stands bare, without ${ }.' : undefined,
+      );
+    for (const reference of expression.references)
+      this.#check(reference, expression.plain, spot, { ...this.#names, ...more });
+  }
+
+  #inText(text: string, spot: Spot, more: Partial<Names>): void {
+    if (!text.includes('${')) return;
+    const { value: parts, problem } = attempt(() => parseTemplate(text));
+    if (!parts) return spot.error('bad-expression', problem);
+    for (const part of parts) if (typeof part !== 'string') this.inExpression(part.expression, spot, more);
+  }
+
+  #check({ name, path, optional }: Reference, plain: boolean, spot: Spot, names: Names): void {
+    const [first] = path;
+    const within = (keys: readonly string[] | undefined): void => {
+      if (keys && typeof first === 'string' && !keys.includes(first)) {
+        spot.error(
+          'unknown-reference',
+          `\`${name}\` has no \`${first}\`.`,
+          name === 'inputs' && keys.length === 0 ? 'Declare it under `inputs`.' : suggest(first, keys),
+        );
+      }
+    };
+    if (name === 'secrets' || name === 'env') {
+      if (typeof first !== 'string')
+        spot.error('unknown-reference', `\`${name}\` must be followed by a name.`, `Write \`${name}.NAME\`.`);
+      else this.settings.push({ from: name, name: first, spot, plain, ...(optional && { optional }) });
+    } else if (name === 'inputs') within(names.inputs);
+    else if (name === 'run') within(['id', 'ref']);
+    else if (name === 'result' && names.result) {
+      within(names.result.keys);
+      this.result.push(path);
+    } else if (names.steps.has(name)) {
+      within(names.steps.get(name));
+      this.steps.push({ name, path });
+    } else if (name !== 'item' || !names.item) reportUnknown(name, spot, names);
+  }
+}
+
+function reportUnknown(name: string, spot: Spot, { steps, allSteps }: Names): void {
+  if (name === 'item')
+    spot.error('unknown-reference', '`item` exists only in a step with `each`.', 'Add `each` to the step.');
+  else if (name === 'result')
+    spot.error('unknown-reference', '`result` exists only in `assert` and `session`.', 'Move this into `assert`.');
+  else if (allSteps?.has(name)) {
+    spot.error(
+      'forward-reference',
+      `The step \`${name}\` has not run by this point.`,
+      'Refer only to earlier steps; steps of one `parallel` cannot see each other, and a step sees itself as `result`.',
+    );
+  } else {
+    const hint = /^[A-Z][A-Z\d_]+$/.test(name)
+      ? `Did you mean \`env.${name}\` or \`secrets.${name}\`?`
+      : suggest(name, [...steps.keys(), 'inputs', 'secrets', 'env', 'run']);
+    spot.error('unknown-reference', `Unknown name \`${name}\`.`, hint);
+  }
+}
