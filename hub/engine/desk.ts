@@ -1,0 +1,163 @@
+/** Where agents get work and hand it back: the hub's side of the agent protocol. */
+import { randomUUID } from 'node:crypto';
+import type { LoggedEvent } from '../../shared/events.ts';
+import { type Json, scalarsOf } from '../../shared/json.ts';
+import { type AgentToolArguments, type AgentToolOutputs, type EventPage, MAX_WAIT_MS } from '../../shared/protocol.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { claim, complete, heartbeat, holderOf, leaseEnded, publish } from '../run/commands.ts';
+import { ON_REQUEST, WITH_CLAIM } from '../run/context.ts';
+import { claimedStep, queues } from '../run/offers.ts';
+import type { AgentRecord, Store } from '../store/store.ts';
+import type { Roster } from './roster.ts';
+import type { Command, Runs } from './runs.ts';
+import type { WaitingRoom } from './waiting-room.ts';
+
+type Claim = Omit<AgentToolOutputs['claim_step'], 'release'>;
+
+export interface DeskOptions {
+  store: Store;
+  pool: string;
+  runs: Runs;
+  roster: Roster;
+  room: WaitingRoom;
+  now: () => number;
+  /** Aborts when the hub stops handing out work. */
+  closing: AbortSignal;
+}
+
+const PAGE_SIZE = 1_500_000;
+const REVIEW_HISTORY = 30;
+
+export class Desk {
+  readonly #options: DeskOptions;
+
+  constructor(options: DeskOptions) {
+    this.#options = options;
+  }
+
+  async claim(
+    { agentId, waitMs }: AgentToolArguments<'claim_step'>,
+    signal?: AbortSignal,
+  ): Promise<AgentToolOutputs['claim_step']> {
+    const { store, roster, room, now, closing } = this.#options;
+    const agent = await roster.greet(agentId);
+    const own = queuesOf(agent);
+    const until = now() + Math.min(waitMs, MAX_WAIT_MS);
+    for (;;) {
+      if (closing.aborted) throw new Refusal('unavailable', 'The hub is stopping.', 'Try again shortly.');
+      if (signal?.aborted) return { release: [] };
+      const { woken, leave } = room.enter(own, until - now(), signal);
+      try {
+        const claimed = await this.#claimOffered(agent, own);
+        const release = await store.takeReleases(agentId);
+        if (claimed || release.length > 0 || now() >= until) return { ...claimed, release };
+        await woken;
+      } finally {
+        leave();
+      }
+    }
+  }
+
+  async heartbeat({ lease }: AgentToolArguments<'heartbeat'>): Promise<AgentToolOutputs['heartbeat']> {
+    return (await this.#under(lease, (transition) => heartbeat(transition, lease))) ?? { cancelled: true };
+  }
+
+  async context({ lease, after }: AgentToolArguments<'get_context'>): Promise<AgentToolOutputs['get_context']> {
+    const context = await this.#under(lease, ({ state }, run) => {
+      if (!holderOf(state, lease)) return undefined;
+      return after === undefined
+        ? run.context.view(ON_REQUEST)
+        : { ...run.context.view(WITH_CLAIM), ...pageOf(run.log, after) };
+    });
+    if (!context) throw leaseEnded();
+    return context;
+  }
+
+  async publish({
+    lease,
+    artifact,
+    ...publication
+  }: AgentToolArguments<'publish'>): Promise<AgentToolOutputs['publish']> {
+    const answer = await this.#under(lease, (transition) => publish(transition, lease, publication));
+    if (!answer) throw leaseEnded();
+    if (artifact)
+      await this.#options.store.putArtifact(
+        runOf(lease),
+        artifact.id,
+        artifact.part,
+        Buffer.from(artifact.base64, 'base64'),
+      );
+    return answer;
+  }
+
+  async complete({
+    lease,
+    ...completion
+  }: AgentToolArguments<'complete_step'>): Promise<AgentToolOutputs['complete_step']> {
+    if (completion.result === undefined && completion.error === undefined) {
+      throw new Refusal('no-result', 'The completion says nothing of how the step went.', 'Give `result` or `error`.');
+    }
+    return (await this.#under(lease, (transition) => complete(transition, lease, completion))) ?? { accepted: false };
+  }
+
+  #under<Answer>(lease: string, command: Command<Answer>): Promise<Answer | undefined> {
+    return this.#options.runs.change(runOf(lease), command);
+  }
+
+  async #claimOffered(agent: AgentRecord, own: string[]): Promise<Claim | undefined> {
+    const { store, pool, now } = this.#options;
+    for (let offer; (offer = await store.takeOffer(pool, own, now()));) {
+      const claimed = await this.#claimStep(agent, own, offer);
+      if (!claimed) continue;
+      const run = claimed.review && (await store.getRun(offer.runId));
+      if (claimed.review && run) {
+        claimed.review.history = (await store.pastReviews(run, agent.name, REVIEW_HISTORY)).map(
+          (json) => JSON.parse(json) as Json,
+        );
+      }
+      return claimed;
+    }
+    return undefined;
+  }
+
+  #claimStep(
+    { id, name, version }: AgentRecord,
+    own: string[],
+    { runId, step }: { runId: string; step: string },
+  ): Promise<Claim | undefined> {
+    const lease = `${runId}.${randomUUID()}`;
+    return this.#options.runs.change(runId, (transition, run): Claim | undefined => {
+      const node = claim(transition, step, { id, name, version, queues: own }, lease);
+      if (!node) return undefined;
+      const { state } = transition;
+      if (node.phase === 'review') {
+        const settings = state.request.plan.observers[name]?.settings ?? {};
+        return { lease, review: { runId, settings, history: [] }, ...pageOf(run.log, 0) };
+      }
+      const secrets = [...scalarsOf(node.work.input)].flatMap(([value]) =>
+        typeof value === 'string' ? run.masker.secretsIn(value) : [],
+      );
+      return { lease, step: { ...claimedStep(state, node), secrets }, context: run.context.view(WITH_CLAIM) };
+    });
+  }
+}
+
+function queuesOf({ id, name, layers, observes }: AgentRecord): string[] {
+  return [
+    queues.agent(id),
+    ...layers.map((layer) => queues.layer(layer.name)),
+    ...(observes ? [queues.observer(name)] : []),
+  ];
+}
+
+/** A lease starts with its run's id, so any hub can find the run. */
+function runOf(lease: string): string {
+  return lease.split('.', 1)[0] ?? '';
+}
+
+function pageOf(log: LoggedEvent[], after: number): EventPage {
+  const from = Math.max(0, Math.floor(after));
+  let end = from;
+  for (let size = 0; end < log.length && size < PAGE_SIZE; end++) size += JSON.stringify(log[end]).length;
+  return { events: log.slice(from, end), more: end < log.length };
+}

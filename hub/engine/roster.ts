@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import type { AgentToolArguments } from '../../shared/protocol.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { AgentRecord, Store } from '../store/store.ts';
+
+/** An agent that has not asked for work for this long counts as gone. */
+const PRESENT_MS = 45_000;
+const TOUCH_MS = 10_000;
+const OBSERVERS_FRESH_MS = 1000;
+
+/** The agents of a pool. */
+export class Roster {
+  readonly #store: Store;
+  readonly #pool: string;
+  readonly #now: () => number;
+  #observers: { names: string[]; at: number } | undefined;
+
+  constructor(store: Store, pool: string, now: () => number) {
+    this.#store = store;
+    this.#pool = pool;
+    this.#now = now;
+  }
+
+  async register(agent: AgentToolArguments<'register_agent'>): Promise<string> {
+    if (agent.layers.length === 0 && !agent.observes) {
+      throw new Refusal(
+        'nothing-to-do',
+        'The agent takes no layer and does not observe.',
+        'Give `layers`, or `observes: true`.',
+      );
+    }
+    const id = randomUUID();
+    await this.#store.saveAgent({ ...agent, id, pool: this.#pool, seenAt: this.#now() });
+    this.#observers = undefined;
+    return id;
+  }
+
+  /** Looks an agent up, and notes that it is still there. */
+  async greet(id: string): Promise<AgentRecord> {
+    const agent = await this.#store.getAgent(id);
+    if (agent?.pool !== this.#pool)
+      throw new Refusal('unknown-agent', 'The hub does not know this agentId.', 'Call register_agent.');
+    if (this.#now() - agent.seenAt > TOUCH_MS) await this.#store.saveAgent({ ...agent, seenAt: this.#now() });
+    return agent;
+  }
+
+  present(): Promise<AgentRecord[]> {
+    return this.#store.listAgents(this.#pool, this.#now() - PRESENT_MS);
+  }
+
+  async observers(): Promise<string[]> {
+    const at = this.#now();
+    if (this.#observers && at - this.#observers.at < OBSERVERS_FRESH_MS) return this.#observers.names;
+    const names = (await this.present()).filter(({ observes }) => observes).map(({ name }) => name);
+    this.#observers = { names, at };
+    return names;
+  }
+}

@@ -1,0 +1,62 @@
+/** Moves a run forward, in business order, until all that is left waits for an agent, an approver or the clock. */
+import type { RunOutcome } from '../../shared/step.ts';
+import { beginStep, offerStep } from './begin.ts';
+import { judgeFacts } from './facts.ts';
+import { endGroup } from './groups.ts';
+import type { Node, Sequence, Tally } from './state.ts';
+import type { Transition } from './transition.ts';
+
+export function advance(transition: Transition): void {
+  const { state, now } = transition;
+  while (!state.outcome) {
+    const done =
+      state.phase === 'review' ? advanceAll(transition, state.sequence) : advanceInOrder(transition, state.sequence);
+    if (!done || (!state.stop && now < (state.openUntil ?? 0))) return;
+    endPhase(transition);
+  }
+}
+
+function endPhase(transition: Transition): void {
+  const { state } = transition;
+  if (state.phase === 'steps') {
+    if (!state.stop) judgeFacts(transition, state.root);
+    transition.emit({ type: 'phase-started', phase: 'finally' });
+    return;
+  }
+  const required = Object.entries(state.request.plan.observers).flatMap(([name, { required }]) =>
+    required ? name : [],
+  );
+  const observers = [...new Set([...transition.observers, ...required])].sort();
+  if (state.phase === 'finally' && observers.length > 0 && !state.tally.cancelled) {
+    transition.emit({ type: 'phase-started', phase: 'review', hidden: { observers } });
+  } else transition.emit({ type: 'run-ended', outcome: outcomeOf(state.tally) });
+}
+
+function outcomeOf({ failed, unsure, cancelled, anyPassed }: Tally): RunOutcome {
+  if (failed) return 'failed';
+  if (unsure) return 'inconclusive';
+  if (cancelled) return 'cancelled';
+  return anyPassed ? 'passed' : 'inconclusive';
+}
+
+/** Each of these returns whether its steps have all ended. */
+function advanceInOrder(transition: Transition, sequence: Sequence): boolean {
+  for (let node; (node = sequence.nodes[sequence.next]); sequence.next++) {
+    if (!advanceNode(transition, node)) return false;
+  }
+  return true;
+}
+
+function advanceAll(transition: Transition, { nodes }: Sequence): boolean {
+  return nodes.map((node) => advanceNode(transition, node)).every(Boolean);
+}
+
+function advanceNode(transition: Transition, node: Node): boolean {
+  if (node.status === 'waiting') beginStep(transition, node);
+  if (node.status === 'approval' && node.approval?.granted) offerStep(transition, node);
+  if (node.status === 'open' && node.children) {
+    const advanceChildren = node.step.kind === 'parallel' ? advanceAll : advanceInOrder;
+    if (advanceChildren(transition, node.children)) endGroup(transition, node, node.children.nodes);
+  }
+  return node.status === 'ended';
+}

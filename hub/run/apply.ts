@@ -1,0 +1,238 @@
+/**
+ * How each event changes a run's state. Folding a log through `apply` rebuilds the run on any hub. The state is changed
+ * in place, so that a step costs the same however long its run is.
+ */
+import type { EventOf } from '../../shared/events.ts';
+import type { Json, JsonObject } from '../../shared/json.ts';
+import type { RunRequest } from '../journey/plan.ts';
+import { LIMITS } from './limits.ts';
+import { keepChanges } from './sessions.ts';
+import { type CoreEvent, type Hidden, isEach, isLeaf, type Leaf, type Node, type RunState } from './state.ts';
+import { createFrame, createNodes, reviewSteps, sequenceOf } from './tree.ts';
+
+/** The state before the run's first event, `run-started`, has been applied. */
+export function initialState(request: RunRequest): RunState {
+  return {
+    request,
+    seq: 0,
+    phase: 'steps',
+    sequence: sequenceOf([]),
+    deadline: Infinity,
+    root: createFrame(request.plan.body, '', request.header.inputs),
+    used: [],
+    nodes: new Map(),
+    active: new Set(),
+    sessions: new Map(),
+    holders: new Map(),
+    agents: new Set(),
+    version: 0,
+    versions: new Map(),
+    settleUntil: 0,
+    tally: { failed: false, unsure: false, cancelled: false, writeMissed: false, anyPassed: false },
+  };
+}
+
+export function apply(state: RunState, event: CoreEvent): void {
+  state.seq = event.seq;
+  const { tally, root, request } = state;
+  switch (event.type) {
+    case 'run-started':
+      state.sequence = sequenceOf(createNodes(state, root.body.steps, root, 'steps'));
+      if (request.idleMs === undefined) state.deadline = event.at + (request.plan.timeoutMs ?? LIMITS.runMs);
+      else state.openUntil = event.at + request.idleMs;
+      return;
+    case 'run-stopped':
+      state.stop = event.reason;
+      tally[event.reason === 'cancelled' ? 'cancelled' : 'unsure'] = true;
+      return;
+    case 'phase-started':
+      return startPhase(state, event);
+    case 'run-ended':
+      state.outcome = event.outcome;
+      return;
+    case 'step-added':
+      return addStep(state, event.hidden ?? {});
+    case 'fact-judged':
+      if (event.fact.outcome === 'differs' && !tally.writeMissed) tally.failed = true;
+      else if (event.fact.outcome !== 'agreed' && !tally.cancelled) tally.unsure = true;
+      return;
+    case 'finding-published':
+      if (event.finding.severity === 'error') tally.failed = true;
+      return;
+    case 'state-published':
+      return write(state, Object.keys(event.values));
+    default:
+      return applyToStep(state, state.nodes.get(event.step) as Node, event);
+  }
+}
+
+function applyToStep(state: RunState, node: Node, event: CoreEvent): void {
+  switch (event.type) {
+    case 'step-reached':
+      node.status = 'reached';
+      return;
+    case 'group-opened':
+      return openGroup(state, node, event.values ?? null);
+    case 'approval-requested':
+      node.status = 'approval';
+      node.approval = { deadline: event.at + LIMITS.approvalMs };
+      state.active.add(node);
+      return stretch(state, LIMITS.approvalMs);
+    case 'approval-given':
+      node.approval = { deadline: Infinity, granted: event.granted, by: event.by };
+      return;
+    case 'step-offered':
+      return offer(state, node, event);
+    case 'step-ended':
+      return end(state, node, event);
+    default:
+      if (isLeaf(node)) applyToWork(state, node, event);
+  }
+}
+
+function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
+  const { work, step } = node;
+  switch (event.type) {
+    case 'step-claimed': {
+      const agentId = event.agent.id;
+      node.status = 'claimed';
+      work.lease = {
+        token: event.hidden?.lease ?? '',
+        agentId,
+        claimedAt: event.at,
+        until: event.until,
+        confirmed: false,
+      };
+      if (node.phase !== 'review') state.agents.add(agentId);
+      work.madeHolder = step.sticky === true && !state.holders.has(step.layer);
+      if (work.madeHolder) state.holders.set(step.layer, agentId);
+      return;
+    }
+    case 'lease-confirmed':
+      if (work.lease) Object.assign(work.lease, { confirmed: true, until: event.until });
+      return;
+    case 'lease-revoked':
+      work.lease = undefined;
+      work.lostLeases++;
+      // Nothing was held before this claim, so any agent can start afresh.
+      if (work.madeHolder) state.holders.delete(step.layer);
+      return;
+    case 'observed':
+      work.observations++;
+      return;
+    case 'attempt-ended':
+      work.lease = undefined;
+      work.last = { passed: event.passed, error: event.error };
+      if (event.passed) work.heldSince ??= event.at;
+      node.result = event.result;
+      if (event.hidden?.session) keepChanges(state, node, step.actor, event.hidden.session);
+      return;
+    default:
+  }
+}
+
+function startPhase(state: RunState, event: EventOf<'phase-started'> & { hidden?: Hidden }): void {
+  const { phase } = event;
+  // The run's own clean-up comes first: it may still need what a journey that it used set up.
+  const nodes =
+    phase === 'finally'
+      ? [state.root, ...state.used.toReversed()].flatMap((frame) =>
+          createNodes(state, frame.body.finally, frame, phase),
+        )
+      : createNodes(state, reviewSteps(event.hidden?.observers ?? []), state.root, phase);
+  state.phase = phase;
+  state.sequence = sequenceOf(nodes);
+  state.stop = state.openUntil = undefined;
+  state.deadline = phase === 'finally' ? event.at + LIMITS.finallyMs : Infinity;
+}
+
+function addStep(state: RunState, { step, request }: Hidden): void {
+  if (request) state.request = request;
+  if (step) state.sequence.nodes.push(...createNodes(state, [step], state.root, 'steps'));
+}
+
+function openGroup(state: RunState, node: Node, values: Json): void {
+  const { step, frame, phase } = node;
+  node.status = 'open';
+  if (isEach(node)) {
+    const passes = (values as Json[]).map((item, index): Node => ({
+      id: `${node.id}[${index}]`,
+      step,
+      frame,
+      phase,
+      parent: node,
+      pass: { item },
+      status: 'waiting',
+    }));
+    for (const pass of passes) state.nodes.set(pass.id, pass);
+    node.children = sequenceOf(passes);
+  } else if (step.kind === 'use') {
+    const inner = (node.inner = createFrame(step.body, `${node.id}.`, values as JsonObject));
+    const steps = phase === 'finally' ? [...step.body.steps, ...step.body.finally] : step.body.steps;
+    node.children = sequenceOf(createNodes(state, steps, inner, phase, node));
+    if (phase === 'steps') state.used.push(inner);
+  }
+}
+
+function offer(state: RunState, node: Node, event: EventOf<'step-offered'>): void {
+  if (!node.work && node.step.kind === 'layer')
+    stretch(state, (node.step.eventuallyMs ?? 0) + (node.step.holdsMs ?? 0));
+  const work = (node.work ??= {
+    input: event.input ?? null,
+    attempt: 0,
+    firstOfferedAt: event.at,
+    readyAt: 0,
+    retries: 0,
+    lostLeases: 0,
+    observations: 0,
+    afterSkip: state.tally.writeMissed,
+  });
+  work.attempt = event.attempt;
+  work.readyAt = event.readyAt;
+  if (event.reason === 'retry') work.retries++;
+  node.status = 'offered';
+  state.active.add(node);
+}
+
+/** A default limit makes room for waiting that the journey asks for; a limit that the journey sets is kept. */
+function stretch(state: RunState, ms: number): void {
+  if (state.phase === 'finally' || state.request.plan.timeoutMs === undefined) state.deadline += ms;
+}
+
+function end(state: RunState, node: Node, event: EventOf<'step-ended'>): void {
+  node.status = 'ended';
+  node.outcome = event.outcome;
+  node.skippedByCondition = event.skipped === 'condition';
+  if (event.result !== undefined) node.result = event.result;
+  if (node.work) node.work.lease = undefined;
+  state.active.delete(node);
+  if (state.openUntil !== undefined) state.openUntil = event.at + (state.request.idleMs ?? 0);
+  for (const branch of node.step.kind === 'parallel' ? (node.children?.nodes ?? []) : []) {
+    for (const [actor, changes] of branch.branchSessions ?? []) keepChanges(state, node, actor, changes);
+  }
+  if (node.phase === 'review') {
+    if (event.outcome !== 'passed' && state.request.plan.observers[node.id.slice(1)]?.required)
+      state.tally.unsure = true;
+    return;
+  }
+  if (node.result !== undefined) write(state, [node.id]);
+  // A group's outcome only repeats its steps', unless it went wrong itself.
+  if (!node.children || event.error) count(state, node, event);
+}
+
+function count(state: RunState, node: Node, { outcome, skipped, error, afterSkip, at }: EventOf<'step-ended'>): void {
+  const { tally } = state;
+  const problem = error ?? node.work?.last?.error;
+  const writes = node.step.kind === 'use' || (node.step.kind === 'layer' && node.step.effect !== 'read');
+  if (outcome === 'passed' && node.phase === 'steps') tally.anyPassed = true;
+  if (outcome === 'failed' && !afterSkip) tally.failed = true;
+  if (outcome === 'unknown' && problem?.kind !== 'cancelled') tally.unsure = true;
+  if (!writes || state.request.idleMs !== undefined) return;
+  if (outcome === 'unknown' || (outcome === 'skipped' && skipped !== 'condition')) tally.writeMissed = true;
+  if (problem?.unsettled || problem?.kind === 'timeout') state.settleUntil = at + LIMITS.settleMs;
+}
+
+function write(state: RunState, keys: string[]): void {
+  state.version++;
+  for (const key of keys) state.versions.set(key, state.version);
+}

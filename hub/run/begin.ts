@@ -1,0 +1,116 @@
+/** A step's turn has come: skip it, open it as a group, or offer it to an agent. */
+import type { SkipReason, StepInfo } from '../../shared/events.ts';
+import type { Json, JsonObject } from '../../shared/json.ts';
+import { show } from '../../shared/text.ts';
+import type { UseStep } from '../journey/plan.ts';
+import { attempt, EvaluationError } from '../language/evaluation-error.ts';
+import { evaluate, parseExpression } from '../language/expression.ts';
+import { resolve } from '../language/template.ts';
+import { expectationsOf } from './expectations.ts';
+import { LIMITS } from './limits.ts';
+import { nodeScope, scopeOf, usesOf } from './scope.ts';
+import { isEach, type Node, type RunState, troubled } from './state.ts';
+import type { Transition } from './transition.ts';
+import { createFrame, layerOf } from './tree.ts';
+
+export function beginStep(transition: Transition, node: Node): void {
+  const { state } = transition;
+  const { step, id } = node;
+  transition.emit({ type: 'step-reached', step: id, info: infoOf(state, node) });
+  if (state.stop) return skip(transition, node, 'stopped');
+  withReferences(transition, node, () => {
+    if (!conditionHolds(state, node)) skip(transition, node, 'condition');
+    else if (step.kind === 'layer' && step.effect !== 'read' && node.phase === 'steps' && troubled(state)) {
+      skip(transition, node, 'failure');
+    } else if (isEach(node)) transition.emit({ type: 'group-opened', step: id, values: itemsOf(state, node) });
+    else if (step.kind === 'use')
+      transition.emit({ type: 'group-opened', step: id, values: inputsOf(state, node, step) });
+    else if (step.kind === 'parallel') transition.emit({ type: 'group-opened', step: id });
+    else if (step.needsApproval || (state.request.plan.protected && step.effect !== 'read')) {
+      transition.emit({ type: 'approval-requested', step: id });
+    } else offerStep(transition, node);
+  });
+}
+
+export function offerStep(transition: Transition, node: Node): void {
+  const { step } = node;
+  if (step.kind !== 'layer') return;
+  withReferences(transition, node, () => {
+    const input = resolve(step.input, nodeScope(transition.state.request, node), { urlPaths: step.urlPaths });
+    // Nothing is sent that could not then be judged.
+    expectationsOf(transition.state.request, node, step);
+    transition.emit({ type: 'step-offered', step: node.id, attempt: 1, readyAt: transition.now, input });
+  });
+}
+
+function skip(transition: Transition, node: Node, skipped: SkipReason): void {
+  for (const child of node.children?.nodes ?? []) {
+    transition.emit({ type: 'step-reached', step: child.id, info: infoOf(transition.state, child) });
+    skip(transition, child, skipped);
+  }
+  transition.end(node, 'skipped', { skipped });
+}
+
+/** A value that never came fails the step, unless an earlier failure explains it. */
+function withReferences(transition: Transition, node: Node, begin: () => void): void {
+  try {
+    begin();
+  } catch (thrown) {
+    if (!(thrown instanceof EvaluationError)) throw thrown;
+    const error = { kind: 'reference', message: thrown.message } as const;
+    if (troubled(transition.state) || node.phase === 'finally')
+      transition.end(node, 'skipped', { skipped: 'reference', error });
+    else transition.end(node, 'failed', { error });
+  }
+}
+
+/** With `each`, a condition that looks at `item` is asked of every pass; any other is asked once. */
+function conditionHolds(state: RunState, node: Node): boolean {
+  const condition = node.step.if;
+  if (condition === undefined) return true;
+  const perItem = parseExpression(condition).references.some(({ name }) => name === 'item');
+  if (perItem !== (node.pass !== undefined)) return true;
+  const value = evaluate(condition, nodeScope(state.request, node));
+  if (typeof value !== 'boolean')
+    throw new EvaluationError(`\`if\` must be true or false, but \`${condition}\` is ${show(value)}.`);
+  return value;
+}
+
+function itemsOf(state: RunState, node: Node): Json[] {
+  const items = resolve(node.step.each ?? null, nodeScope(state.request, node));
+  if (!Array.isArray(items)) throw new EvaluationError(`\`each\` needs a list, not ${show(items)}.`);
+  if (items.length === 0)
+    throw new EvaluationError('`each` got an empty list, so nothing would be checked. If that may be, add an `if`.');
+  if (items.length > LIMITS.eachItems)
+    throw new EvaluationError(`\`each\` got ${items.length} items; the limit is ${LIMITS.eachItems}.`);
+  return items;
+}
+
+function inputsOf({ request }: RunState, node: Node, step: UseStep): Json {
+  const defaults = Object.entries(step.body.inputs).filter(([name]) => !Object.hasOwn(step.with, name));
+  return {
+    ...(resolve(Object.fromEntries(defaults), scopeOf(request, createFrame(step.body, '', {}))) as JsonObject),
+    ...(resolve(step.with, nodeScope(request, node)) as JsonObject),
+  };
+}
+
+function infoOf(state: RunState, node: Node): StepInfo {
+  const { step, phase, parent } = node;
+  const layerStep = step.kind === 'layer' ? step : undefined;
+  const title = isEach(node) ? undefined : attempt(() => resolve(step.title, nodeScope(state.request, node))).value;
+  return {
+    layer: layerOf(step),
+    label: layerStep?.label,
+    title: typeof title === 'string' ? title : step.title,
+    phase,
+    ...((!layerStep || isEach(node)) && { group: true }),
+    parent: parent?.id,
+    effect: layerStep?.effect ?? 'read',
+    actor: step.actor,
+    system: state.request.systems[layerStep?.system ?? -1]?.name,
+    owner: step.owner,
+    place: step.place,
+    uses: usesOf(node.frame, step.references),
+    checked: layerStep?.checked ?? false,
+  };
+}

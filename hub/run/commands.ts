@@ -1,0 +1,155 @@
+/**
+ * Everything that can be asked of a run. Each command looks at the state, emits events and answers; none reads a clock
+ * or does I/O. A command that refuses does so before it emits anything.
+ */
+import type { EventOf } from '../../shared/events.ts';
+import type { Json } from '../../shared/json.ts';
+import type { AgentToolArguments } from '../../shared/protocol.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { listOf } from '../../shared/text.ts';
+import type { PlanStep, RunRequest } from '../journey/plan.ts';
+import { advance } from './advance.ts';
+import { type Completion, endAttempt } from './complete.ts';
+import { LIMITS } from './limits.ts';
+import { queueOf } from './offers.ts';
+import { isLeaf, type Leaf, type RunState } from './state.ts';
+import { expire, stop } from './timers.ts';
+import type { Transition } from './transition.ts';
+
+export type Claimant = EventOf<'step-claimed'>['agent'] & { queues: readonly string[] };
+type Publication = Omit<AgentToolArguments<'publish'>, 'lease' | 'artifact'>;
+
+export function start(transition: Transition): void {
+  const { request } = transition.state;
+  transition.emit({ type: 'run-started', run: request.header, hidden: { request } });
+  advance(transition);
+}
+
+export function tick(transition: Transition): void {
+  if (transition.state.outcome) return;
+  expire(transition);
+  advance(transition);
+}
+
+/** Undefined if the step is no longer there for this agent to take. */
+export function claim(
+  transition: Transition,
+  stepId: string,
+  { queues, ...agent }: Claimant,
+  lease: string,
+): Leaf | undefined {
+  const { state, now } = transition;
+  const node = state.nodes.get(stepId);
+  if (node?.status !== 'offered' || !isLeaf(node) || node.work.readyAt > now) return undefined;
+  if (!queues.includes(queueOf(state, node))) return undefined;
+  const until = now + (node.step.leaseMs ?? LIMITS.leaseMs);
+  transition.emit({ type: 'step-claimed', step: stepId, agent, until, hidden: { lease } });
+  return node;
+}
+
+export function holderOf(state: RunState, lease: string): Leaf | undefined {
+  for (const node of state.active) if (isLeaf(node) && node.work.lease?.token === lease) return node;
+  return undefined;
+}
+
+export function leaseEnded(): Refusal {
+  return new Refusal('lease-ended', 'This lease has ended.', 'Stop work on the step, and claim another.');
+}
+
+/** Confirms a lease, and extends it. Answers whether the agent must stop. */
+export function heartbeat(transition: Transition, token: string): { cancelled: boolean } {
+  const { state, now } = transition;
+  const node = holderOf(state, token);
+  const lease = node?.work.lease;
+  if (!node || !lease || state.stop) return { cancelled: true };
+  const length = node.step.leaseMs ?? LIMITS.leaseMs;
+  const until = Math.min(now + length, lease.claimedAt + node.step.timeoutMs + LIMITS.overrunMs);
+  // Most heartbeats find plenty of the lease left, and leave no trace in the log.
+  if (!lease.confirmed || until - lease.until > length / 3) {
+    transition.emit({ type: 'lease-confirmed', step: node.id, until: Math.max(until, lease.until) });
+  }
+  return { cancelled: false };
+}
+
+export function publish(transition: Transition, lease: string, publication: Publication): { version: number } {
+  const { state } = transition;
+  const node = holderOf(state, lease);
+  if (!node) throw leaseEnded();
+  const { state: values, baseVersion = 0 } = publication;
+  const keys = Object.keys(values ?? {});
+  const owned = keys.filter((key) => state.nodes.has(key));
+  if (owned.length > 0) {
+    throw new Refusal(
+      'state-owned',
+      `${listOf(owned)} is the result of a step, which only the hub writes.`,
+      'Use another name.',
+    );
+  }
+  const stale = keys.filter((key) => (state.versions.get(key) ?? 0) > baseVersion);
+  if (stale.length > 0) {
+    const message = `The write is stale: ${listOf(stale)} changed after version ${baseVersion}.`;
+    throw new Refusal('stale-state', message, 'Call get_context, then publish with its `version` as `baseVersion`.');
+  }
+  record(transition, node, publication);
+  if (values && keys.length > 0) transition.emit({ type: 'state-published', step: node.id, values });
+  return { version: state.version };
+}
+
+function record(transition: Transition, node: Leaf, { observations = [], findings = [] }: Publication): void {
+  const step = node.id;
+  for (const observation of observations) {
+    const room = LIMITS.observationsPerStep - node.work.observations;
+    if (room < 0) break;
+    const text = `Further observations were dropped: a step keeps ${LIMITS.observationsPerStep}.`;
+    transition.emit({ type: 'observed', step, observation: room > 0 ? observation : { kind: 'note', text } });
+  }
+  for (const finding of findings) {
+    // A finding cites only events that exist.
+    const evidence = finding.evidence.filter((seq) => Number.isInteger(seq) && seq >= 1 && seq <= transition.state.seq);
+    transition.emit({ type: 'finding-published', step, finding: { ...finding, evidence } });
+  }
+}
+
+/** A late or repeated completion is not accepted, and changes nothing. */
+export function complete(transition: Transition, lease: string, completion: Completion): { accepted: boolean } {
+  const node = holderOf(transition.state, lease);
+  if (!node) return { accepted: false };
+  record(transition, node, completion);
+  endAttempt(transition, node, completion);
+  advance(transition);
+  return { accepted: true };
+}
+
+/** Stops the steps; `finally` still runs. */
+export function cancel(transition: Transition, by?: string): void {
+  const { state } = transition;
+  if (state.outcome || state.stop || state.phase !== 'steps') return;
+  stop(transition, 'cancelled', by);
+  advance(transition);
+}
+
+/** Answers every approval that the run waits for, or just `step`'s. Returns the steps that it answered. */
+export function approve(transition: Transition, decision: { by: string; granted: boolean; step?: string }): string[] {
+  const { by, granted, step } = decision;
+  const waiting = [...transition.state.active].filter(
+    (node) => node.status === 'approval' && (step ?? node.id) === node.id,
+  );
+  for (const node of waiting) {
+    transition.emit({ type: 'approval-given', step: node.id, by, granted });
+    if (!granted)
+      transition.end(node, 'unknown', { error: { kind: 'setup', message: `${by} did not approve the step.` } });
+  }
+  advance(transition);
+  return waiting.map(({ id }) => id);
+}
+
+/** Gives an open run one more step. `request` replaces the run's own, where the step needs more systems or secrets. */
+export function addStep(transition: Transition, step: PlanStep, source: Json, request?: RunRequest): void {
+  const { state } = transition;
+  if (state.openUntil === undefined || state.stop)
+    throw new Refusal('run-closed', 'This run takes no more steps.', 'Open a new one.');
+  if (state.nodes.has(step.id))
+    throw new Refusal('duplicate-id', `The run already has a step \`${step.id}\`.`, 'Use another id.');
+  transition.emit({ type: 'step-added', step: step.id, source, hidden: { step, request } });
+  advance(transition);
+}

@@ -1,0 +1,104 @@
+/** An agent has finished an attempt: judge it, then end the step or offer it again. */
+import type { Check, EventOf } from '../../shared/events.ts';
+import { type Json, type JsonObject, valueAt } from '../../shared/json.ts';
+import type { AgentToolArguments } from '../../shared/protocol.ts';
+import type { StepOutcome } from '../../shared/step.ts';
+import { originOf } from '../../shared/system.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import { resolve } from '../language/template.ts';
+import { judge } from './judge.ts';
+import { LIMITS } from './limits.ts';
+import { nodeScope } from './scope.ts';
+import { changesBetween, declaredChanges, type SessionChanges, sessionOf } from './sessions.ts';
+import type { Leaf, RunState } from './state.ts';
+import type { Transition } from './transition.ts';
+
+export type Completion = Omit<AgentToolArguments<'complete_step'>, 'lease'>;
+
+interface Again {
+  reason: NonNullable<EventOf<'step-offered'>['reason']>;
+  at: number;
+}
+
+export function endAttempt(transition: Transition, node: Leaf, completion: Completion): void {
+  const { state, now } = transition;
+  const { work } = node;
+  const { result, error, conclusion } = completion;
+  // A result's own duration is the system's alone, without the agent's work around it.
+  const reported = valueAt(result, ['durationMs']);
+  const durationMs =
+    typeof reported === 'number' ? reported : (completion.durationMs ?? now - (work.lease?.claimedAt ?? now));
+  const checks = error ? [] : judge(state.request, node, result ?? null, durationMs);
+  let passed = !error && conclusion?.outcome !== 'failed' && checks.every((check) => check.passed);
+
+  const session = completion.session ? changesBetween(sessionOf(state, node), completion.session) : {};
+  if (passed) {
+    const declared = attempt(() => sessionFromStep(state, node, result ?? null));
+    Object.assign(session, declared.value);
+    if (declared.problem !== undefined) checks.push(brokenSession(declared.problem));
+    passed = declared.problem === undefined;
+  }
+  const hidden = Object.keys(session).length > 0 ? { session } : undefined;
+  const { id: step } = node;
+  transition.emit({
+    type: 'attempt-ended',
+    step,
+    attempt: work.attempt,
+    passed,
+    durationMs,
+    result,
+    error,
+    conclusion,
+    checks,
+    hidden,
+  });
+
+  const again = nextAttempt(state, node, now);
+  if (again && state.stop) transition.end(node, 'skipped', { skipped: 'stopped' });
+  else if (again)
+    transition.emit({ type: 'step-offered', step, attempt: work.attempt + 1, readyAt: again.at, reason: again.reason });
+  else if (error?.kind === 'cancelled' && node.step.effect === 'read')
+    transition.end(node, 'skipped', { skipped: 'stopped' });
+  else transition.end(node, outcomeOf(node));
+}
+
+function brokenSession(problem: string): Check {
+  return {
+    from: 'session',
+    passed: false,
+    broken: true,
+    path: [],
+    message: `its \`session\` cannot be set. ${problem}`,
+  };
+}
+
+function sessionFromStep({ request }: RunState, node: Leaf, result: Json): SessionChanges {
+  const system = request.systems[node.step.system ?? -1];
+  if (!node.step.session || !system) return {};
+  const declared = resolve(node.step.session, nodeScope(request, node, result)) as Record<string, JsonObject>;
+  return declaredChanges(declared, originOf(system));
+}
+
+function outcomeOf({ work: { last } }: Leaf): StepOutcome {
+  if (last?.passed) return 'passed';
+  return ['setup', 'lost', 'cancelled'].includes(last?.error?.kind ?? '') ? 'unknown' : 'failed';
+}
+
+function nextAttempt(state: RunState, node: Leaf, now: number): Again | undefined {
+  const { step, work } = node;
+  const poll = (reason: Again['reason'], until: number): Again | undefined => {
+    const pause = Math.min(LIMITS.longestPollMs, LIMITS.firstPollMs * 1.5 ** (work.attempt - 1));
+    return now < until ? { reason, at: Math.min(until, now + Math.round(pause)) } : undefined;
+  };
+  if (work.last?.passed) return poll('holds', work.afterSkip ? 0 : (work.heldSince ?? 0) + (step.holdsMs ?? 0));
+  const hopeless = outcomeOf(node) === 'unknown' || work.last?.error?.kind === 'journey';
+  if (hopeless || work.heldSince !== undefined || step.effect === 'write') return undefined;
+  // After a skipped write there is nothing to wait for, except what is still settling.
+  return (
+    (work.afterSkip ? undefined : poll('eventually', work.firstOfferedAt + (step.eventuallyMs ?? 0))) ??
+    (step.effect === 'read' && node.phase === 'steps' ? poll('settling', state.settleUntil) : undefined) ??
+    (step.retry && work.retries < step.retry.times && !work.afterSkip
+      ? { reason: 'retry', at: now + step.retry.delayMs }
+      : undefined)
+  );
+}

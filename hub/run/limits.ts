@@ -1,0 +1,22 @@
+/** The times and sizes that govern a run. docs/limits.md lists them for users. */
+export const LIMITS = {
+  /** How long a claim lasts without a heartbeat. */
+  leaseMs: 10_000,
+  /** How far past a step's timeout its agent may keep the lease, to gather evidence. */
+  overrunMs: 10_000,
+  /** How often a step is offered again after its agent went silent. */
+  lostLeases: 3,
+  /** An offer waits for the step's timeout, within these bounds, before it counts as unclaimed. */
+  minClaimMs: 5000,
+  maxClaimMs: 30_000,
+  /** How long reads go on polling after a write whose end was not seen. */
+  settleMs: 5000,
+  firstPollMs: 20,
+  longestPollMs: 500,
+  runMs: 600_000,
+  finallyMs: 60_000,
+  reviewMs: 30_000,
+  approvalMs: 3_600_000,
+  eachItems: 10_000,
+  observationsPerStep: 20_000,
+} as const;

@@ -1,0 +1,54 @@
+/** The work that a run has for agents, and what an agent is handed when it takes some. */
+import type { ClaimedStep } from '../../shared/protocol.ts';
+import { siteOf } from '../../shared/system.ts';
+import { sessionOf } from './sessions.ts';
+import type { Leaf, RunState } from './state.ts';
+
+export interface Offer {
+  step: string;
+  /** Who may take it. */
+  queue: string;
+  readyAt: number;
+}
+
+export const queues = {
+  layer: (name: string): string => `layer:${name}`,
+  observer: (name: string): string => `observer:${name}`,
+  agent: (id: string): string => `agent:${id}`,
+};
+
+export function queueOf(state: RunState, { step, phase }: Leaf): string {
+  if (phase === 'review') return queues.observer(step.layer);
+  const holder = state.holders.get(step.layer);
+  return holder === undefined ? queues.layer(step.layer) : queues.agent(holder);
+}
+
+export function offersOf(state: RunState): Offer[] {
+  return [...state.active]
+    .filter((node): node is Leaf => node.status === 'offered')
+    .map((node) => ({ step: node.id, queue: queueOf(state, node), readyAt: node.work.readyAt }));
+}
+
+export function claimedStep(state: RunState, node: Leaf): Omit<ClaimedStep, 'secrets'> {
+  const { header, options, systems, plan } = state.request;
+  const { step, work } = node;
+  const system = systems[step.system ?? -1];
+  const site = system && siteOf(system);
+  return {
+    runId: header.id,
+    id: node.id,
+    layer: step.layer,
+    attempt: work.attempt,
+    effect: step.effect,
+    actor: step.actor,
+    input: work.input,
+    system,
+    sites: header.sites,
+    session: sessionOf(state, node),
+    dir: step.dir,
+    timeoutMs: step.timeoutMs,
+    traceId: header.traceId,
+    options,
+    ...(step.confined && { confinement: { origins: site ? [site.origin, ...site.origins] : [], folder: plan.folder } }),
+  };
+}

@@ -1,0 +1,42 @@
+/** What the names in a step's expressions stand for. */
+import type { Use } from '../../shared/events.ts';
+import type { Json, Path } from '../../shared/json.ts';
+import type { RunRequest } from '../journey/plan.ts';
+import { EvaluationError } from '../language/evaluation-error.ts';
+import type { Scope } from '../language/expression.ts';
+import type { Frame, Node } from './state.ts';
+
+export function scopeOf(request: RunRequest, frame: Frame, extra: Record<string, Json | undefined> = {}): Scope {
+  return (name) => {
+    switch (name) {
+      case 'inputs':
+        return frame.inputs;
+      case 'secrets':
+      case 'env':
+        return request[name];
+      case 'run':
+        return { id: request.header.id, ref: request.header.ref };
+      default:
+        return Object.hasOwn(extra, name) && extra[name] !== undefined ? extra[name] : resultOf(frame, name);
+    }
+  };
+}
+
+export function nodeScope(request: RunRequest, node: Node, result?: Json): Scope {
+  return scopeOf(request, node.frame, { item: node.pass?.item, result });
+}
+
+function resultOf(frame: Frame, name: string): Json {
+  const node = frame.steps.get(name);
+  if (node?.result !== undefined) return node.result;
+  // So that a later step can ask: `if: coupon != null`.
+  if (node?.skippedByCondition) return null;
+  const why = node?.outcome === 'skipped' ? 'was skipped' : node?.outcome ? 'gave no result' : 'has not run';
+  throw new EvaluationError(`The step \`${name}\` ${why}.`);
+}
+
+export function usesOf(frame: Frame, references: readonly { name: string; path: Path }[]): Use[] {
+  return references
+    .filter(({ name }) => frame.steps.has(name))
+    .map(({ name, path }) => ({ step: frame.prefix + name, path }));
+}

@@ -1,0 +1,73 @@
+/** Actors' sessions. They are held as flat entries, so that what two steps changed can be merged. */
+import { type Json, type JsonObject, textOf } from '../../shared/json.ts';
+import { type Cookie, emptySession, type Session } from '../../shared/session.ts';
+import type { Node, RunState } from './state.ts';
+
+/** By entry: its new value, or null where it was removed. */
+export type SessionChanges = Record<string, Cookie | string | null>;
+export type Sessions = Map<string, SessionChanges>;
+
+type Area = 'headers' | 'storage';
+
+function cookieEntry(cookie: Cookie): [string, Cookie] {
+  return [JSON.stringify(['cookies', cookie.domain, cookie.path, cookie.name]), cookie];
+}
+
+function areaEntry(area: Area, origin: string, name: string, value: string): [string, string] {
+  return [JSON.stringify([area, origin, area === 'headers' ? name.toLowerCase() : name]), value];
+}
+
+function entriesOf(session: Session): SessionChanges {
+  const areas = (['headers', 'storage'] as const).flatMap((area) =>
+    Object.entries(session[area]).flatMap(([origin, values]) =>
+      Object.entries(values).map(([name, value]) => areaEntry(area, origin, name, value)),
+    ),
+  );
+  return Object.fromEntries<Cookie | string>([...session.cookies.map(cookieEntry), ...areas]);
+}
+
+/** The run's sessions, then those of each `parallel` branch that the node is in, outermost first. */
+function layersAround(state: RunState, node: Node | undefined): Sessions[] {
+  if (!node) return [state.sessions];
+  const outer = layersAround(state, node.parent);
+  return node.branchSessions ? [...outer, node.branchSessions] : outer;
+}
+
+export function sessionOf(state: RunState, node: Node): Session {
+  const entries = layersAround(state, node).flatMap((layer) => Object.entries(layer.get(node.step.actor) ?? {}));
+  const session = emptySession();
+  for (const [key, value] of new Map(entries)) {
+    if (typeof value === 'string') {
+      const [area, origin, name] = JSON.parse(key) as [Area, string, string];
+      session[area][origin] = { ...session[area][origin], [name]: value };
+    } else if (value) session.cookies.push(value);
+  }
+  return session;
+}
+
+export function keepChanges(state: RunState, within: Node | undefined, actor: string, changes: SessionChanges): void {
+  const layer = layersAround(state, within).at(-1) ?? state.sessions;
+  layer.set(actor, { ...layer.get(actor), ...changes });
+}
+
+export function changesBetween(before: Session, after: Session): SessionChanges {
+  const [old, now] = [entriesOf(before), entriesOf(after)];
+  const removed = Object.keys(old).filter((key) => !(key in now));
+  const changed = Object.entries(now).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(old[key]));
+  return Object.fromEntries<SessionChanges[string]>([...removed.map((key) => [key, null] as const), ...changed]);
+}
+
+/** What a step's `session` adds for its system's origin. A null leaves the old value. */
+export function declaredChanges(
+  declared: Partial<Record<Area | 'cookies', JsonObject>>,
+  origin: string,
+): SessionChanges {
+  const given = (values: JsonObject = {}): [string, string][] =>
+    Object.entries(values).flatMap(([name, value]: [string, Json]) => (value === null ? [] : [[name, textOf(value)]]));
+  const domain = new URL(origin).hostname;
+  return Object.fromEntries<Cookie | string>([
+    ...given(declared.cookies).map(([name, value]) => cookieEntry({ name, value, domain, path: '/', origin })),
+    ...given(declared.headers).map(([name, value]) => areaEntry('headers', origin, name, value)),
+    ...given(declared.storage).map(([name, value]) => areaEntry('storage', origin, name, value)),
+  ]);
+}

@@ -1,0 +1,143 @@
+/** A run's state: what its events add up to, with real values. Only `apply` changes it. */
+import type { EventOf, LoggedEvent, RunEvent, StepInfo } from '../../shared/events.ts';
+import type { Json, JsonObject } from '../../shared/json.ts';
+import type { RunOutcome, StepOutcome } from '../../shared/step.ts';
+import type { Body, LayerStep, PlanStep, RunRequest } from '../journey/plan.ts';
+import type { SessionChanges, Sessions } from './sessions.ts';
+
+/** What an event holds for the core alone. It is sealed while the run lasts, and never enters the log. */
+export interface Hidden {
+  request?: RunRequest;
+  lease?: string;
+  session?: SessionChanges;
+  step?: PlanStep;
+  /** The observers that will review the run. */
+  observers?: string[];
+}
+
+export type NewEvent = RunEvent & { hidden?: Hidden };
+export type CoreEvent = LoggedEvent & { hidden?: Hidden };
+export type Phase = StepInfo['phase'];
+
+/** One call of a journey: the run's own, or one made by `use`. */
+export interface Frame {
+  body: Body;
+  /** What its steps' ids start with. */
+  prefix: string;
+  inputs: JsonObject;
+  /** Its steps, by their ids as written. */
+  steps: Map<string, Node>;
+}
+
+/** Steps that run in order; `next` is the first that has not ended. */
+export interface Sequence {
+  nodes: Node[];
+  next: number;
+}
+
+/** One pass through a step. */
+export interface Node<Step extends PlanStep = PlanStep> {
+  id: string;
+  step: Step;
+  frame: Frame;
+  phase: Phase;
+  parent?: Node;
+  /** Set on each pass of an `each`. */
+  pass?: { item: Json };
+  status: 'waiting' | 'reached' | 'approval' | 'open' | 'offered' | 'claimed' | 'ended';
+  children?: Sequence;
+  /** The frame that a `use` opened. */
+  inner?: Frame;
+  /** Changes made within a branch of a `parallel`, which its siblings do not see. */
+  branchSessions?: Sessions;
+  approval?: { deadline: number; granted?: boolean; by?: string };
+  work?: Work;
+  outcome?: StepOutcome;
+  skippedByCondition?: boolean;
+  result?: Json;
+}
+
+export type Leaf = Node<LayerStep> & { work: Work };
+
+/** The attempts at one step. */
+export interface Work {
+  input: Json;
+  attempt: number;
+  firstOfferedAt: number;
+  readyAt: number;
+  lease?: Lease;
+  /** Its claim made the agent the holder of a sticky layer. */
+  madeHolder?: boolean;
+  last?: Pick<EventOf<'attempt-ended'>, 'passed' | 'error'>;
+  /** When its expectations first held, for `holds`. */
+  heldSince?: number;
+  retries: number;
+  lostLeases: number;
+  observations: number;
+  /** A write was skipped or lost before it began. */
+  afterSkip: boolean;
+}
+
+export interface Lease {
+  token: string;
+  agentId: string;
+  claimedAt: number;
+  until: number;
+  confirmed: boolean;
+}
+
+export interface RunState {
+  request: RunRequest;
+  seq: number;
+  phase: Phase;
+  /** The steps of the current phase. */
+  sequence: Sequence;
+  deadline: number;
+  /** The current phase has been told to stop. */
+  stop?: EventOf<'run-stopped'>['reason'];
+  /** An open run waits for more steps until this time. */
+  openUntil?: number;
+  root: Frame;
+  /** Frames opened by `use`, whose `finally` is owed. */
+  used: Frame[];
+  nodes: Map<string, Node>;
+  /** Steps that wait for someone: an agent or an approver. */
+  active: Set<Node>;
+  sessions: Sessions;
+  /** The agent that holds each sticky layer's browser or device. */
+  holders: Map<string, string>;
+  /** Every agent that took a step. */
+  agents: Set<string>;
+  /** The context's version, and the version at which each value was last written. */
+  version: number;
+  versions: Map<string, number>;
+  /** Reads poll until this time, since a write may still be landing. */
+  settleUntil: number;
+  tally: Tally;
+  outcome?: RunOutcome;
+}
+
+/** What has happened so far that bears on later steps and on the outcome. */
+export interface Tally {
+  failed: boolean;
+  /** Something could not be checked. */
+  unsure: boolean;
+  cancelled: boolean;
+  /** A write was skipped or lost, so the world is not what later steps assume. */
+  writeMissed: boolean;
+  anyPassed: boolean;
+}
+
+export function isLeaf(node: Node): node is Leaf {
+  return node.work !== undefined;
+}
+
+/** The whole of an `each`, as against one of its passes. */
+export function isEach(node: Node): boolean {
+  return node.step.each !== undefined && node.pass === undefined;
+}
+
+/** Whether something has gone wrong, after which writes are skipped. In an open run, the client decides. */
+export function troubled({ tally, request }: RunState): boolean {
+  return request.idleMs === undefined && (tally.failed || tally.unsure);
+}

@@ -1,0 +1,86 @@
+/** What the passing of time does to a run: leases lapse, offers go unclaimed, limits are reached. */
+import { formatDuration } from '../../shared/duration.ts';
+import { LIMITS } from './limits.ts';
+import { isLeaf, type Leaf, type Node, type RunState } from './state.ts';
+import type { Transition } from './transition.ts';
+
+/** When the run next needs a `tick`, if nothing else happens first. */
+export function wakeAt(state: RunState): number {
+  let earliest = state.stop ? Infinity : state.deadline;
+  if (state.active.size === 0) earliest = Math.min(earliest, state.openUntil ?? Infinity);
+  for (const node of state.active) earliest = Math.min(earliest, dueAt(node));
+  return earliest;
+}
+
+function dueAt(node: Node): number {
+  if (!isLeaf(node)) return node.approval?.deadline ?? Infinity;
+  return node.work.lease?.until ?? node.work.readyAt + claimWindow(node);
+}
+
+function claimWindow({ step, phase }: Leaf): number {
+  if (phase === 'review') return LIMITS.leaseMs;
+  return step.leaseMs ?? Math.min(LIMITS.maxClaimMs, Math.max(LIMITS.minClaimMs, step.timeoutMs));
+}
+
+export function expire(transition: Transition): void {
+  const { state, now } = transition;
+  if (!state.stop && now >= state.deadline) stop(transition, 'timeout');
+  for (const node of Array.from(state.active)) {
+    if (now < dueAt(node)) continue;
+    if (!isLeaf(node)) lose(transition, node, `Nobody approved it within ${formatDuration(LIMITS.approvalMs)}.`);
+    else if (node.work.lease) loseLease(transition, node, node.work.lease.confirmed);
+    else loseOffer(transition, node);
+  }
+}
+
+/** Steps that have not begun are skipped at once; agents learn of it at their next heartbeat. */
+export function stop(transition: Transition, reason: 'cancelled' | 'timeout', by?: string): void {
+  transition.emit({ type: 'run-stopped', reason, by });
+  for (const node of Array.from(transition.state.active)) {
+    if (node.status !== 'claimed') transition.end(node, 'skipped', { skipped: 'stopped' });
+  }
+}
+
+function loseOffer(transition: Transition, node: Leaf): void {
+  const { layer } = node.step;
+  const waited = formatDuration(claimWindow(node));
+  if (transition.state.holders.has(layer)) {
+    lose(transition, node, `The ${layer} agent that held this run's session did not come back within ${waited}.`);
+  } else {
+    const hint = `Start an agent for it, such as \`throughline agent ${layer} --hub URL\`.`;
+    lose(transition, node, `No ${layer} agent claimed the step within ${waited}.`, { hint });
+  }
+}
+
+function loseLease(transition: Transition, node: Leaf, confirmed: boolean): void {
+  const { step, work, id } = node;
+  const mayHaveWritten = confirmed && step.effect === 'write';
+  transition.emit({
+    type: 'lease-revoked',
+    step: id,
+    reason: confirmed ? 'The agent went silent.' : 'The claim was never confirmed.',
+  });
+  if (mayHaveWritten) {
+    const message = `The ${step.layer} agent went silent after it began this write. It may or may not have happened, so it was not sent again.`;
+    lose(transition, node, message, { unsettled: true });
+  } else if (transition.state.stop) transition.end(node, 'skipped', { skipped: 'stopped' });
+  else if (work.lostLeases > LIMITS.lostLeases)
+    lose(transition, node, `${work.lostLeases} agents in a row went silent on this step.`);
+  else
+    transition.emit({
+      type: 'step-offered',
+      step: id,
+      attempt: work.attempt + 1,
+      readyAt: transition.now,
+      reason: 'lease-lost',
+    });
+}
+
+function lose(
+  transition: Transition,
+  node: Node,
+  message: string,
+  more: { hint?: string; unsettled?: boolean } = {},
+): void {
+  transition.end(node, 'unknown', { error: { kind: 'lost', message, ...more } });
+}

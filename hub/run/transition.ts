@@ -1,0 +1,37 @@
+import type { SkipReason } from '../../shared/events.ts';
+import type { Json } from '../../shared/json.ts';
+import type { StepError, StepOutcome } from '../../shared/step.ts';
+import { apply } from './apply.ts';
+import type { CoreEvent, NewEvent, Node, RunState } from './state.ts';
+
+export interface Ending {
+  skipped?: SkipReason;
+  error?: StepError;
+  result?: Json;
+}
+
+/** One command's effect on a run: the events that it gives rise to, each applied as it is emitted. */
+export class Transition {
+  readonly state: RunState;
+  readonly now: number;
+  /** The observers that are connected, should the run reach its review. */
+  readonly observers: readonly string[];
+  readonly events: CoreEvent[] = [];
+
+  constructor(state: RunState, now: number, observers: readonly string[] = []) {
+    this.state = state;
+    this.now = now;
+    this.observers = observers;
+  }
+
+  emit(event: NewEvent): void {
+    const logged = { ...event, seq: this.state.seq + 1, at: this.now };
+    this.events.push(logged);
+    apply(this.state, logged);
+  }
+
+  end(node: Node, outcome: StepOutcome, ending: Ending = {}): void {
+    const afterSkip = node.work?.afterSkip && node.phase !== 'review';
+    this.emit({ type: 'step-ended', step: node.id, outcome, ...ending, ...(afterSkip && { afterSkip }) });
+  }
+}

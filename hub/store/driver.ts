@@ -1,0 +1,18 @@
+export type SqlValue = string | number | Buffer | null;
+
+/** SQL with `?` for each value. */
+export type Statement = readonly [sql: string, values?: readonly SqlValue[]];
+
+/** The little that differs between database engines. */
+export interface Driver {
+  /** The column type for bytes. */
+  blob: string;
+  /** What follows a subquery that picks work, so that takers pass over one another's rows. */
+  skipLocked: string;
+  query<Row>(...statement: Statement): Promise<Row[]>;
+  /** Runs the statements as one transaction. False, with nothing changed, if one would repeat a unique key. */
+  transact(statements: readonly Statement[]): Promise<boolean>;
+  /** The number of the last migration applied; 0 in an empty database. It writes nothing. */
+  schemaVersion(): Promise<number>;
+  close(): Promise<void>;
+}

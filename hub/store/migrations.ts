@@ -1,0 +1,47 @@
+/** The store's schema, as numbered steps. A released step is never edited: add the next. */
+import { Refusal } from '../../shared/refusal.ts';
+import type { Driver, Statement } from './driver.ts';
+
+const MIGRATIONS: ((driver: Driver) => string[])[] = [
+  ({ blob }) => [
+    `create table runs (
+      id text primary key, pool text not null, journey text not null, environment text, build text, request_id text unique,
+      started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint)`,
+    'create index runs_by_journey on runs (journey, id)',
+    'create index runs_by_outcome on runs (outcome, id)',
+    'create index runs_due on runs (wake_at) where wake_at is not null',
+    'create table events (run_id text not null, seq integer not null, json text not null, primary key (run_id, seq))',
+    `create table sealed (run_id text not null, seq integer not null, bytes ${blob} not null, primary key (run_id, seq))`,
+    'create table verdicts (run_id text primary key, json text not null)',
+    'create table reviews (run_id text not null, observer text not null, json text not null, primary key (run_id, observer))',
+    `create table offers (
+      run_id text not null, step text not null, pool text not null, queue text not null, ready_at bigint not null,
+      primary key (run_id, step))`,
+    'create index offers_ready on offers (pool, queue, ready_at)',
+    'create table agents (id text primary key, pool text not null, seen_at bigint not null, json text not null)',
+    'create table releases (agent_id text not null, run_id text not null, primary key (agent_id, run_id))',
+    `create table artifacts (
+      run_id text not null, id text not null, part integer not null, bytes ${blob} not null, primary key (run_id, id, part))`,
+  ],
+];
+
+export const SCHEMA_VERSION: number = MIGRATIONS.length;
+
+export async function migrate(driver: Driver): Promise<void> {
+  const found = await driver.schemaVersion();
+  if (found > SCHEMA_VERSION) {
+    throw new Refusal(
+      'store-too-new',
+      `The store was written by a newer Throughline (schema ${found}; this one knows up to ${SCHEMA_VERSION}). It was left untouched.`,
+      'Upgrade Throughline, or use another store.',
+    );
+  }
+  for (const [index, migration] of [...MIGRATIONS.entries()].slice(found)) {
+    // Of several hubs that start at once, one inserts the number; the others' transactions fall away.
+    await driver.transact([
+      ['create table if not exists migrations (version integer primary key)'],
+      ['insert into migrations (version) values (?)', [index + 1]],
+      ...migration(driver).map((sql): Statement => [sql]),
+    ]);
+  }
+}

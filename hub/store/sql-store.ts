@@ -1,0 +1,191 @@
+/** The store, in SQL that every engine takes. */
+import type { Driver, SqlValue, Statement } from './driver.ts';
+import type { AgentRecord, Change, RunFilter, RunRecord, Store, StoredEvent } from './store.ts';
+
+/** How long a taken offer stays hidden. If its taker dies before claiming it, it then shows again. */
+const RESERVATION_MS = 1000;
+
+const RUN_COLUMNS = `id, pool, journey, environment, build, request_id as "requestId", started_at as "startedAt",
+  ended_at as "endedAt", outcome, summary`;
+
+export class SqlStore implements Store {
+  readonly #driver: Driver;
+
+  constructor(driver: Driver) {
+    this.#driver = driver;
+  }
+
+  commit(change: Change): Promise<boolean> {
+    return this.#driver.transact([...statementsFor(change)]);
+  }
+
+  async readEvents(runId: string, after = 0): Promise<StoredEvent[]> {
+    const rows = await this.#driver.query<StoredEvent>(
+      `select e.seq, e.json, s.bytes as sealed from events e left join sealed s on s.run_id = e.run_id and s.seq = e.seq
+       where e.run_id = ? and e.seq > ? order by e.seq`,
+      [runId, after],
+    );
+    return rows.map(withoutNulls);
+  }
+
+  async readVerdict(runId: string): Promise<string | undefined> {
+    return (await this.#column<string>('select json from verdicts where run_id = ?', [runId]))[0];
+  }
+
+  async getRun(id: string): Promise<RunRecord | undefined> {
+    return (await this.#driver.query<RunRecord>(`select ${RUN_COLUMNS} from runs where id = ?`, [id])).map(
+      withoutNulls,
+    )[0];
+  }
+
+  async listRuns(filter: RunFilter): Promise<RunRecord[]> {
+    const conditions: [string, SqlValue | undefined][] = [
+      ['journey = ?', filter.journey],
+      ["coalesce(environment, '') = ?", filter.environment === null ? '' : filter.environment],
+      ['outcome = ?', filter.outcome],
+      ['request_id = ?', filter.requestId],
+      ['id >= ?', filter.idPrefix],
+      ['id < ?', filter.idPrefix && `${filter.idPrefix}zzzzzzzzzzzzzzzzzzzzzzzz`],
+      ['id < ?', filter.before],
+    ];
+    const given = conditions.filter((condition): condition is [string, SqlValue] => condition[1] !== undefined);
+    const where = given.map(([sql]) => sql).join(' and ') || '1 = 1';
+    const values = [...given.map(([, value]) => value), filter.limit];
+    const rows = await this.#driver.query<RunRecord>(
+      `select ${RUN_COLUMNS} from runs where ${where} order by id desc limit ?`,
+      values,
+    );
+    return rows.map(withoutNulls);
+  }
+
+  dueRuns(time: number): ReturnType<Store['dueRuns']> {
+    return this.#driver.query(
+      'select id, pool, wake_at as "wakeAt" from runs where wake_at <= ? order by wake_at limit 500',
+      [time],
+    );
+  }
+
+  pastReviews(run: Pick<RunRecord, 'journey' | 'environment'>, observer: string, limit: number): Promise<string[]> {
+    return this.#column(
+      `select v.json from runs r join reviews v on v.run_id = r.id and v.observer = ?
+       where r.journey = ? and coalesce(r.environment, '') = ? order by r.id desc limit ?`,
+      [observer, run.journey, run.environment ?? '', limit],
+    );
+  }
+
+  async takeOffer(pool: string, queues: readonly string[], now: number): ReturnType<Store['takeOffer']> {
+    const ready = `select run_id, step from offers where pool = ? and queue in (${queues.map(() => '?').join(', ')})
+      and ready_at <= ? order by ready_at limit 1`;
+    const values = [pool, ...queues, now];
+    // Most polls find nothing, and looking takes no write lock.
+    if ((await this.#driver.query(ready, values)).length === 0) return undefined;
+    const [taken] = await this.#driver.query<{ runId: string; step: string }>(
+      `update offers set ready_at = ? where (run_id, step) in (${ready} ${this.#driver.skipLocked}) returning run_id as "runId", step`,
+      [now + RESERVATION_MS, ...values],
+    );
+    return taken;
+  }
+
+  async waitingWork(pool: string, now: number): ReturnType<Store['waitingWork']> {
+    return {
+      queues: await this.#column('select distinct queue from offers where pool = ? and ready_at <= ?', [pool, now]),
+      agents: await this.#column('select distinct agent_id from releases'),
+    };
+  }
+
+  async takeReleases(agentId: string): Promise<string[]> {
+    if ((await this.#driver.query('select 1 from releases where agent_id = ? limit 1', [agentId])).length === 0)
+      return [];
+    return this.#column('delete from releases where agent_id = ? returning run_id', [agentId]);
+  }
+
+  async saveAgent(agent: AgentRecord): Promise<void> {
+    await this.#driver.query(
+      `insert into agents (id, pool, seen_at, json) values (?, ?, ?, ?)
+       on conflict (id) do update set seen_at = excluded.seen_at, json = excluded.json`,
+      [agent.id, agent.pool, agent.seenAt, JSON.stringify(agent)],
+    );
+  }
+
+  async getAgent(id: string): Promise<AgentRecord | undefined> {
+    return (await this.#agents('id = ?', [id]))[0];
+  }
+
+  listAgents(pool: string, seenSince: number): Promise<AgentRecord[]> {
+    return this.#agents('pool = ? and seen_at >= ?', [pool, seenSince]);
+  }
+
+  async removeAgents(pool: string): Promise<void> {
+    await this.#driver.transact([
+      ['delete from releases where agent_id in (select id from agents where pool = ?)', [pool]],
+      ['delete from agents where pool = ?', [pool]],
+    ]);
+  }
+
+  async putArtifact(runId: string, id: string, part: number, bytes: Buffer): Promise<void> {
+    const sql = 'insert into artifacts (run_id, id, part, bytes) values (?, ?, ?, ?) on conflict do nothing';
+    await this.#driver.query(sql, [runId, id, part, bytes]);
+  }
+
+  async getArtifact(runId: string, id: string): Promise<Buffer | undefined> {
+    const parts = await this.#column<Buffer>('select bytes from artifacts where run_id = ? and id = ? order by part', [
+      runId,
+      id,
+    ]);
+    return parts.length === 0 ? undefined : Buffer.concat(parts);
+  }
+
+  close(): Promise<void> {
+    return this.#driver.close();
+  }
+
+  async #agents(where: string, values: SqlValue[]): Promise<AgentRecord[]> {
+    return (await this.#column<string>(`select json from agents where ${where}`, values)).map(
+      (json) => JSON.parse(json) as AgentRecord,
+    );
+  }
+
+  async #column<Value>(...statement: Statement): Promise<Value[]> {
+    return (await this.#driver.query<object>(...statement)).map((row) => Object.values(row)[0] as Value);
+  }
+}
+
+function* statementsFor({ runId, created, events, offers, wakeAt, ended }: Change): Generator<Statement> {
+  // Events go first: their primary key is what stops two hubs from both changing a run.
+  for (const { seq, json, sealed } of events) {
+    yield ['insert into events (run_id, seq, json) values (?, ?, ?)', [runId, seq, json]];
+    if (sealed && !ended) yield ['insert into sealed (run_id, seq, bytes) values (?, ?, ?)', [runId, seq, sealed]];
+  }
+  if (created) {
+    const { pool, journey, environment = null, build = null, requestId = null, startedAt } = created;
+    yield [
+      "insert into runs (id, pool, journey, environment, build, request_id, started_at, outcome) values (?, ?, ?, ?, ?, ?, ?, 'running')",
+      [runId, pool, journey, environment, build, requestId, startedAt],
+    ];
+  }
+  if (offers || ended) yield ['delete from offers where run_id = ?', [runId]];
+  for (const { step, queue, readyAt } of offers?.list ?? []) {
+    yield [
+      'insert into offers (run_id, step, pool, queue, ready_at) values (?, ?, ?, ?, ?)',
+      [runId, step, offers?.pool ?? '', queue, readyAt],
+    ];
+  }
+  if (!ended) {
+    yield ['update runs set wake_at = ? where id = ?', [Math.min(wakeAt, Number.MAX_SAFE_INTEGER), runId]];
+    return;
+  }
+  yield [
+    'update runs set wake_at = null, ended_at = ?, outcome = ?, summary = ? where id = ?',
+    [ended.at, ended.outcome, ended.summary, runId],
+  ];
+  yield ['insert into verdicts (run_id, json) values (?, ?)', [runId, ended.verdict]];
+  yield ['delete from sealed where run_id = ?', [runId]];
+  for (const agent of ended.agents) yield ['insert into releases (agent_id, run_id) values (?, ?)', [agent, runId]];
+  for (const [observer, json] of Object.entries(ended.reviews)) {
+    yield ['insert into reviews (run_id, observer, json) values (?, ?, ?)', [runId, observer, json]];
+  }
+}
+
+function withoutNulls<Row extends object>(row: Row): Row {
+  return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row;
+}

@@ -1,0 +1,98 @@
+/** Where runs are kept. Hubs hold nothing that is not here, so any hub can carry on any run. */
+import type { RunOutcome } from '../../shared/step.ts';
+import type { Offer } from '../run/offers.ts';
+
+/** An event as stored: masked JSON, and beside it, while its run lasts, the sealed original if that differs. */
+export interface StoredEvent {
+  seq: number;
+  json: string;
+  sealed?: Buffer;
+}
+
+export interface RunRecord {
+  id: string;
+  /** Runs and agents meet only within a pool. Hubs that serve share one; a hub inside a command has its own. */
+  pool: string;
+  journey: string;
+  environment?: string;
+  build?: string;
+  requestId?: string;
+  startedAt: number;
+  endedAt?: number;
+  outcome: RunOutcome | 'running';
+  summary?: string;
+}
+
+/** What one command did to a run. It is stored whole or not at all. */
+export interface Change {
+  runId: string;
+  /** Present with a run's first events. */
+  created?: RunRecord;
+  events: StoredEvent[];
+  /** Replaces the run's offers, where they changed. */
+  offers?: { pool: string; list: Offer[] };
+  wakeAt: number;
+  ended?: {
+    at: number;
+    outcome: RunOutcome;
+    summary: string;
+    /** The verdict, as JSON. */
+    verdict: string;
+    /** Agents to tell that the run is over. */
+    agents: string[];
+    /** What each observer returned, as JSON, where later runs may be compared with this one. */
+    reviews: Record<string, string>;
+  };
+}
+
+export interface RunFilter {
+  journey?: string;
+  environment?: string | null;
+  outcome?: RunRecord['outcome'];
+  requestId?: string;
+  /** The start of a run's id. */
+  idPrefix?: string;
+  /** For paging: only runs that started before this one. */
+  before?: string;
+  limit: number;
+}
+
+export interface AgentRecord {
+  id: string;
+  pool: string;
+  name: string;
+  version?: string;
+  layers: { name: string; input?: object; result?: object }[];
+  observes: boolean;
+  seenAt: number;
+}
+
+export interface Store {
+  /** False if another hub changed the run first, or another run has the same `requestId`; nothing is stored then. */
+  commit(change: Change): Promise<boolean>;
+  readEvents(runId: string, after?: number): Promise<StoredEvent[]>;
+  readVerdict(runId: string): Promise<string | undefined>;
+  getRun(id: string): Promise<RunRecord | undefined>;
+  /** Newest first. */
+  listRuns(filter: RunFilter): Promise<RunRecord[]>;
+  /** Unfinished runs, of any pool, whose time to be looked at came before `time`. */
+  dueRuns(time: number): Promise<{ id: string; pool: string; wakeAt: number }[]>;
+  /** What an observer returned for the latest passing runs of a journey. */
+  pastReviews(run: Pick<RunRecord, 'journey' | 'environment'>, observer: string, limit: number): Promise<string[]>;
+
+  /** The oldest ready offer in these queues, hidden from other takers for a moment while it is claimed. */
+  takeOffer(pool: string, queues: readonly string[], now: number): Promise<{ runId: string; step: string } | undefined>;
+  /** The queues with a ready offer, and the agents with a run to let go of. */
+  waitingWork(pool: string, now: number): Promise<{ queues: string[]; agents: string[] }>;
+  takeReleases(agentId: string): Promise<string[]>;
+
+  saveAgent(agent: AgentRecord): Promise<void>;
+  getAgent(id: string): Promise<AgentRecord | undefined>;
+  listAgents(pool: string, seenSince: number): Promise<AgentRecord[]>;
+  removeAgents(pool: string): Promise<void>;
+
+  putArtifact(runId: string, id: string, part: number, bytes: Buffer): Promise<void>;
+  getArtifact(runId: string, id: string): Promise<Buffer | undefined>;
+
+  close(): Promise<void>;
+}

@@ -1,0 +1,29 @@
+import type { Call } from '../../shared/observation.ts';
+
+/** curl sets these itself. */
+const AUTOMATIC = new Set([
+  'host',
+  'content-length',
+  'connection',
+  'accept-encoding',
+  'user-agent',
+  'traceparent',
+  'transfer-encoding',
+]);
+
+/** A command that repeats a call. It is built from the log, so its secrets are already masked. */
+export function curlFor({ method, url, requestHeaders = {}, requestBody }: Call): string {
+  const headers = Object.entries(requestHeaders).filter(([name]) => !AUTOMATIC.has(name));
+  return [
+    'curl',
+    ...(method === 'GET' && !requestBody ? [] : method === 'HEAD' ? ['--head'] : ['-X', quote(method)]),
+    ...(/[[{]/.test(url) ? ['--globoff'] : []),
+    quote(url),
+    ...headers.flatMap(([name, value]) => ['-H', quote(`${name}: ${value}`)]),
+    ...(requestBody ? ['--data-raw', quote(requestBody)] : []),
+  ].join(' ');
+}
+
+function quote(text: string): string {
+  return /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

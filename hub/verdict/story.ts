@@ -1,0 +1,105 @@
+/** A run's log, sorted by step, for rules and reports to read. */
+import type { Check, EventOf, LoggedEvent, RunHeader, StepInfo } from '../../shared/events.ts';
+import type { Json } from '../../shared/json.ts';
+import type { Observation, ObservationOf } from '../../shared/observation.ts';
+import type { StepError } from '../../shared/step.ts';
+
+export type Seen<Kind extends Observation['kind'] = Observation['kind']> = ObservationOf<Kind> & {
+  seq: number;
+  attempt: number;
+};
+
+export interface StepStory extends StepInfo {
+  id: string;
+  reached: EventOf<'step-reached'>;
+  input?: Json;
+  agent?: string;
+  attempts: EventOf<'attempt-ended'>[];
+  observations: Seen[];
+  /** Absent while it is under way. */
+  ended?: EventOf<'step-ended'>;
+  awaitsApproval?: boolean;
+}
+
+export interface Story {
+  header: RunHeader;
+  startedAt: number;
+  steps: StepStory[];
+  /** Observers' reviews, which are not steps of the journey. */
+  reviews: StepStory[];
+  byId: Map<string, StepStory>;
+  facts: EventOf<'fact-judged'>[];
+  findings: EventOf<'finding-published'>[];
+  stopped?: EventOf<'run-stopped'>;
+  ended?: EventOf<'run-ended'>;
+  lastAt: number;
+}
+
+export function storyOf(log: readonly LoggedEvent[]): Story {
+  const [first] = log;
+  if (first?.type !== 'run-started') throw new Error('A run log starts with run-started.');
+  const story: Story = {
+    header: first.run,
+    startedAt: first.at,
+    steps: [],
+    reviews: [],
+    byId: new Map(),
+    facts: [],
+    findings: [],
+    lastAt: first.at,
+  };
+  for (const event of log) extendStory(story, event);
+  return story;
+}
+
+export function extendStory(story: Story, event: LoggedEvent): void {
+  story.lastAt = event.at;
+  if (event.type === 'step-reached') {
+    const step: StepStory = { ...event.info, id: event.step, reached: event, attempts: [], observations: [] };
+    story.byId.set(step.id, step);
+    (step.phase === 'review' ? story.reviews : story.steps).push(step);
+  } else if (event.type === 'fact-judged') story.facts.push(event);
+  else if (event.type === 'finding-published') story.findings.push(event);
+  else if (event.type === 'run-stopped') story.stopped ??= event;
+  else if (event.type === 'run-ended') story.ended = event;
+  else if ('step' in event) {
+    const step = story.byId.get(event.step);
+    if (step) extendStep(step, event);
+  }
+}
+
+function extendStep(step: StepStory, event: LoggedEvent): void {
+  step.awaitsApproval = event.type === 'approval-requested' || undefined;
+  if (event.type === 'step-offered' && event.input !== undefined) step.input = event.input;
+  else if (event.type === 'step-claimed') step.agent = event.agent.name;
+  else if (event.type === 'observed')
+    step.observations.push({ ...event.observation, seq: event.seq, attempt: step.attempts.length });
+  else if (event.type === 'attempt-ended') step.attempts.push(event);
+  else if (event.type === 'step-ended') step.ended = event;
+}
+
+/** What a step saw of one kind on its last attempt. */
+export function lastSeen<Kind extends Observation['kind']>(step: StepStory, kind: Kind): Seen<Kind>[] {
+  const last = step.attempts.length - 1;
+  return step.observations.filter((seen) => seen.kind === kind && seen.attempt >= last) as unknown as Seen<Kind>[];
+}
+
+export function resultOf(step: StepStory): Json | undefined {
+  return step.ended?.result === undefined ? step.attempts.at(-1)?.result : step.ended.result;
+}
+
+export function errorOf(step: StepStory): StepError | undefined {
+  return step.ended?.error ?? step.attempts.at(-1)?.error;
+}
+
+export function failedChecks(step: StepStory): Check[] {
+  return step.attempts.at(-1)?.checks.filter(({ passed }) => !passed) ?? [];
+}
+
+/** Why a step did not pass, in a sentence. */
+export function complaintOf(step: StepStory): string | undefined {
+  const conclusion = step.attempts.at(-1)?.conclusion;
+  const concluded =
+    conclusion?.outcome === 'failed' ? (conclusion.message ?? 'Its agent concluded that it failed.') : undefined;
+  return errorOf(step)?.message ?? failedChecks(step)[0]?.message ?? concluded;
+}

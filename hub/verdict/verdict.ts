@@ -1,0 +1,122 @@
+/** The one verdict of a run: a pure function of its log. Every report is a view of it. */
+import type { Check, Fact, LoggedEvent, RunHeader, SkipReason, StepInfo } from '../../shared/events.ts';
+import type { Finding } from '../../shared/finding.ts';
+import type { Json } from '../../shared/json.ts';
+import type { RunOutcome, StepError, StepOutcome } from '../../shared/step.ts';
+import type { Cause } from './cause.ts';
+import { cautions } from './cautions.ts';
+import { curlFor } from './curl.ts';
+import { diagnose } from './diagnose.ts';
+import { complaintOf, errorOf, failedChecks, lastSeen, resultOf, type StepStory, storyOf } from './story.ts';
+
+export interface StepVerdict extends Pick<
+  StepInfo,
+  'layer' | 'label' | 'title' | 'group' | 'parent' | 'actor' | 'system' | 'owner' | 'place'
+> {
+  id: string;
+  outcome: StepOutcome | 'running' | 'awaiting-approval';
+  finally?: boolean;
+  skipped?: SkipReason;
+  /** It ran after a write was skipped: evidence, never a cause. */
+  afterSkip?: boolean;
+  agent?: string;
+  attempts: number;
+  durationMs: number;
+  result?: Json;
+  /** Why it did not pass. */
+  message?: string;
+  error?: StepError;
+  failures?: Check[];
+  curl?: string;
+  artifacts?: { id: string; name: string; mediaType: string }[];
+}
+
+export interface Verdict extends Pick<
+  RunHeader,
+  'id' | 'ref' | 'journey' | 'intent' | 'tags' | 'owner' | 'file' | 'environment' | 'build'
+> {
+  outcome: RunOutcome | 'running';
+  summary: string;
+  cause?: Cause;
+  findings: Finding[];
+  facts: Fact[];
+  steps: StepVerdict[];
+  startedAt: string;
+  durationMs: number;
+}
+
+export function verdictOf(log: readonly LoggedEvent[]): Verdict {
+  const story = storyOf(log);
+  const { id, ref, journey, intent, tags, owner, file, environment, build } = story.header;
+  const { cause, summary } = diagnose(story);
+  const published = story.findings.map(({ finding, step, seq }) => ({
+    ...finding,
+    step: finding.step ?? (story.byId.get(step)?.phase === 'review' ? undefined : step),
+    evidence: finding.evidence.length > 0 ? finding.evidence : [seq],
+  }));
+  return {
+    id,
+    journey,
+    outcome: story.ended?.outcome ?? 'running',
+    summary,
+    cause,
+    findings: [...published, ...cautions(story)],
+    facts: story.facts.map(({ fact }) => fact),
+    steps: story.steps.map((step) => stepVerdict(step, story.lastAt)),
+    startedAt: new Date(story.startedAt).toISOString(),
+    durationMs: story.lastAt - story.startedAt,
+    ref,
+    intent,
+    tags,
+    owner,
+    file,
+    environment,
+    build,
+  };
+}
+
+function stepVerdict(step: StepStory, lastAt: number): StepVerdict {
+  const { id, layer, label, title, group, parent, actor, system, owner, place, agent, ended } = step;
+  const failures = failedChecks(step);
+  const artifacts = lastSeen(step, 'artifact').map(({ id: artifact, name, mediaType }) => ({
+    id: artifact,
+    name,
+    mediaType,
+  }));
+  const request = ended?.outcome === 'failed' ? lastSeen(step, 'call').findLast(({ by }) => by === 'step') : undefined;
+  return {
+    id,
+    layer,
+    outcome: ended?.outcome ?? (step.awaitsApproval ? 'awaiting-approval' : 'running'),
+    agent,
+    attempts: step.attempts.length,
+    durationMs: (ended?.at ?? lastAt) - step.reached.at,
+    result: resultOf(step),
+    title,
+    label,
+    group,
+    parent,
+    finally: step.phase === 'finally' || undefined,
+    actor,
+    system,
+    owner,
+    place,
+    skipped: ended?.skipped,
+    afterSkip: ended?.afterSkip,
+    message: complaintOf(step),
+    error: errorOf(step),
+    failures: failures.length > 0 ? failures : undefined,
+    curl: request && curlFor(request),
+    artifacts: artifacts.length > 0 ? artifacts : undefined,
+  };
+}
+
+const PRECEDENCE: RunOutcome[] = ['failed', 'inconclusive', 'cancelled'];
+
+/** The outcome of several runs together. */
+export function overallOutcome(verdicts: readonly Pick<Verdict, 'outcome'>[]): RunOutcome {
+  const found = PRECEDENCE.find((outcome) => verdicts.some((verdict) => verdict.outcome === outcome));
+  return (
+    found ?? (verdicts.length > 0 && verdicts.every(({ outcome }) => outcome === 'passed') ? 'passed' : 'inconclusive')
+  );
+}
