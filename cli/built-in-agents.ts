@@ -1,0 +1,10 @@
+import type { Agent } from '../agents/kit/agent.ts';
+
+/** By layer or observer. Each is loaded only when a run needs it. */
+export const BUILT_IN_AGENTS: Record<string, () => Promise<Agent>> = {
+  api: async () => (await import('../agents/api/agent.ts')).createApiAgent(),
+  web: async () => (await import('../agents/web/agent.ts')).createWebAgent(),
+  mobile: async () => (await import('../agents/mobile/agent.ts')).createMobileAgent(),
+  data: async () => (await import('../agents/data/agent.ts')).createDataAgent(),
+  code: async () => (await import('../agents/code/agent.ts')).createCodeAgent(),
+};

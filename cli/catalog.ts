@@ -1,0 +1,12 @@
+/** The built-in layers and observers. This, and `built-in-agents.ts`, is all that a new one is added to. */
+import { apiManifest } from '../agents/api/manifest.ts';
+import { codeManifest } from '../agents/code/manifest.ts';
+import { dataManifest } from '../agents/data/manifest.ts';
+import { mobileManifest } from '../agents/mobile/manifest.ts';
+import { webManifest } from '../agents/web/manifest.ts';
+import type { Catalog } from '../shared/manifest.ts';
+
+export const catalog: Catalog = {
+  layers: [apiManifest, webManifest, mobileManifest, dataManifest, codeManifest],
+  observers: [],
+};

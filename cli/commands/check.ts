@@ -1,0 +1,23 @@
+import { unsetSettings } from '../../hub/journey/prepare.ts';
+import { tidy } from '../../hub/journey/problem.ts';
+import { plural } from '../../shared/text.ts';
+import { EXIT } from '../exit-codes.ts';
+import type { ProjectFlags } from '../options.ts';
+import { printProblems } from '../reporters.ts';
+import { loadSuite, projectOptions } from '../suite.ts';
+
+export async function check(paths: string[], flags: ProjectFlags): Promise<number> {
+  const { entries, problems: found } = await loadSuite(paths, projectOptions(flags));
+  // Only a warning here: journeys are often checked where the secrets are not to be had.
+  const unset = entries.flatMap(({ journey, project }) => unsetSettings(journey, project.variables, 'warning'));
+  const problems = tidy([...found, ...unset]);
+  await printProblems(problems, process.stdout);
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const warnings = problems.length > errors ? `, ${plural(problems.length - errors, 'warning')}` : '';
+  console.log(
+    errors > 0
+      ? `${plural(errors, 'error')}${warnings}.`
+      : `✓ ${plural(entries.length, 'journey')} checked${warnings}.`,
+  );
+  return errors > 0 ? EXIT.invalid : EXIT.passed;
+}

@@ -1,0 +1,32 @@
+import type { RunRequest } from '../hub/journey/plan.ts';
+import type { FinishedRun, Reporter } from '../hub/report/reporter.ts';
+import type { RunHost } from './run-host.ts';
+
+export interface Execution {
+  host: RunHost;
+  reporter: Required<Reporter>;
+  workers: number;
+  /** Cancels the runs under way, and starts no more. */
+  signal?: AbortSignal;
+}
+
+export async function execute(
+  runs: (() => RunRequest)[],
+  { host, reporter, workers, signal }: Execution,
+): Promise<FinishedRun[]> {
+  const finished: FinishedRun[] = [];
+  const waiting = runs.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, create] of waiting) {
+      if (signal?.aborted) return;
+      const request = create();
+      const run = await host.run(request, (events) => reporter.events(request.header.id, events), signal);
+      finished[index] = run;
+      await reporter.runEnded(run);
+    }
+  };
+  reporter.begin(runs.length);
+  await Promise.all(Array.from({ length: Math.min(workers, runs.length) }, work));
+  await reporter.end(finished);
+  return finished;
+}

@@ -1,0 +1,54 @@
+/** The flags that several commands share. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+export const REPORTERS = ['list', 'json'] as const;
+export type ReporterName = (typeof REPORTERS)[number];
+
+export interface ProjectFlags {
+  config?: string;
+  env?: string;
+}
+
+export interface DataFlags {
+  data: string;
+}
+
+export interface ReportFlags {
+  reporter?: ReporterName[];
+  out?: string;
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most) {
+      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    }
+    return Number(text);
+  };
+}
+
+export function projectFlags(command: Command): Command {
+  return command
+    .option('--config <file>', 'the config; by default the nearest throughline.config.yaml')
+    .option('--env <name>', 'an environment of the config');
+}
+
+export function dataFlags(command: Command): Command {
+  return command.option('--data <dir>', 'the folder for the database and the artifacts', '.throughline');
+}
+
+export function reportFlags(command: Command): Command {
+  const reporter = new Option('--reporter <name>', `${REPORTERS.join(', ')}; may be repeated`).argParser(
+    (value, earlier: string[] = []) => {
+      const names = value.split(',');
+      if (!names.every((name) => REPORTERS.includes(name as ReporterName)))
+        throw new InvalidArgumentError(`Use ${REPORTERS.join(', ')}.`);
+      return [...earlier, ...names];
+    },
+  );
+  return command.addOption(reporter).option('--out <dir>', 'the folder for report files; by default within --data');
+}

@@ -1,0 +1,106 @@
+/** The command line. Each command's code is loaded only when it is chosen, so that `--help` is quick. */
+import { Command, CommanderError, Option } from 'commander';
+import { FAULTS } from '../journeys/shop/faults.ts';
+import { version } from '../shared/package.ts';
+import { Refusal } from '../shared/refusal.ts';
+import { EXIT } from './exit-codes.ts';
+import { dataFlags, projectFlags, repeatable, reportFlags, wholeNumber } from './options.ts';
+
+/** Takes the command's arguments, then its flags, and gives the exit code. */
+type Action = (...given: never[]) => Promise<number>;
+
+export async function main(argv: string[]): Promise<number> {
+  let code = 0;
+  const program = new Command('throughline')
+    .description('Runs a business journey across web, mobile, API, data and ERP, to one verdict.')
+    .version(version)
+    .exitOverride();
+  const command = (
+    usage: string,
+    summary: string,
+    load: () => Promise<Action>,
+    ...flags: ((to: Command) => Command)[]
+  ): Command => {
+    const created = program.command(usage).description(summary);
+    created.action(async (...given) => void (code = await (await load())(...(given as never[]))));
+    return flags.reduce((to, add) => add(to), created);
+  };
+
+  command(
+    'demo',
+    'Start the bundled shop and run its checkout',
+    async () => (await import('./commands/demo.ts')).demo,
+    dataFlags,
+    reportFlags,
+  )
+    .addOption(new Option('--fault <name>', 'plant a fault in the shop').choices(Object.keys(FAULTS)))
+    .option('--headed', 'show the browser');
+
+  command(
+    'run [paths...]',
+    'Run journeys',
+    async () => (await import('./commands/run.ts')).run,
+    projectFlags,
+    dataFlags,
+    reportFlags,
+  )
+    .option('--tag <tag>', 'only journeys with this tag, or with !tag, without it; may be repeated', repeatable)
+    .option('--input <name=value>', 'set an input; may be repeated', repeatable)
+    .option('--workers <count>', 'how many runs at once', wholeNumber(1, 1000), 1)
+    .option('--build <id>', 'the build under test, to record with each run')
+    .option('--hub <url>', 'run on a shared hub')
+    .option('--watch', 'run again when a file changes')
+    .option('--headed', 'show the browser')
+    .option('--trace', 'keep a Playwright trace; it holds typed secrets in clear');
+
+  command(
+    'check [paths...]',
+    'Validate journeys without touching any system',
+    async () => (await import('./commands/check.ts')).check,
+    projectFlags,
+  ).addOption(new Option('--data <dir>').hideHelp());
+
+  command(
+    'init [url]',
+    'Write a config and a first journey',
+    async () => (await import('./commands/init.ts')).init,
+  ).option('--url <url>', 'where the system under test is');
+
+  command(
+    'serve',
+    'Serve the hub over HTTP',
+    async () => (await import('./commands/serve.ts')).serve,
+    projectFlags,
+    dataFlags,
+  )
+    .option('--port <number>', 'the port; 0 takes a free one', wholeNumber(0, 65_535), 7411)
+    .option('--host <address>', 'any address but loopback needs THROUGHLINE_TOKEN', '127.0.0.1')
+    .option('--store <url>', 'the database; by default SQLite within --data')
+    .option('--no-agents', 'leave the steps to agents in other processes');
+
+  command(
+    'mcp',
+    'Serve MCP over standard input and output',
+    async () => (await import('./commands/mcp.ts')).mcp,
+    projectFlags,
+    dataFlags,
+  );
+
+  command('agent <layers...>', 'Run built-in agents for a hub', async () => (await import('./commands/agent.ts')).agent)
+    .requiredOption('--hub <url>', 'the hub to work for')
+    .addOption(new Option('--data <dir>').hideHelp());
+
+  try {
+    await program.parseAsync(argv);
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.invalid;
+    if (error instanceof Refusal) {
+      console.error(`error: ${error.message} [${error.code}]\n  Fix: ${error.hint}`);
+      return error.code === 'hub-lost' ? EXIT.inconclusive : EXIT.invalid;
+    }
+    // Our own failure says nothing about the system under test, so it must not look like a failed journey.
+    console.error(error);
+    return EXIT.inconclusive;
+  }
+}

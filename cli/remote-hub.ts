@@ -1,0 +1,96 @@
+/** A shared hub, reached through its operator routes. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Verdict } from '../hub/verdict/verdict.ts';
+import type { LoggedEvent } from '../shared/events.ts';
+import { version } from '../shared/package.ts';
+import { MAX_WAIT_MS } from '../shared/protocol.ts';
+import { Refusal } from '../shared/refusal.ts';
+import { messageOf } from '../shared/text.ts';
+import type { RunHost } from './run-host.ts';
+
+/** How long a hub may be away, as during a restart, before the run is given up on. */
+const PATIENCE_MS = 60_000;
+
+export class RemoteHub implements RunHost {
+  readonly #base: string;
+  readonly #token = process.env.THROUGHLINE_TOKEN;
+
+  constructor(url: string) {
+    this.#base = hubUrl(url);
+  }
+
+  readonly run: RunHost['run'] = async (request, onEvents, signal) => {
+    const path = `runs/${request.header.id}`;
+    await this.request('runs', { version, request });
+    const cancel = (): void => void this.#patiently(`${path}/cancel`, {}).catch(() => {});
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    const eventsAfter = async (seq: number, waitMs = 0): Promise<LoggedEvent[]> =>
+      (await this.#patiently<{ events: LoggedEvent[] }>(`${path}/events?after=${seq}&waitMs=${waitMs}`)).events;
+    for (let last: LoggedEvent | undefined; last?.type !== 'run-ended';) {
+      const events = await eventsAfter(last?.seq ?? 0, MAX_WAIT_MS);
+      onEvents(events);
+      last = events.at(-1) ?? last;
+    }
+    signal?.removeEventListener('abort', cancel);
+    return {
+      verdict: await this.#patiently<Verdict>(path),
+      readLog: () => eventsAfter(0),
+      readArtifact: async (id) => Buffer.from(await (await this.request(`${path}/artifacts/${id}`)).arrayBuffer()),
+    };
+  };
+
+  readonly close = async (): Promise<void> => {};
+
+  /** A GET, or with a body a POST. Anything but success is a `Refusal`. */
+  async request(path: string, body?: object): Promise<Response> {
+    const headers = {
+      'content-type': 'application/json',
+      ...(this.#token && { authorization: `Bearer ${this.#token}` }),
+    };
+    const init = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
+    const response = await fetch(`${this.#base}/api/${path}`, init).catch((error: unknown) => {
+      throw unreachable(this.#base, error);
+    });
+    if (response.ok) return response;
+    const { code, message, hint } = (await response.json().catch(() => ({}))) as Partial<Refusal>;
+    const fallback = response.status === 401 ? 'Set THROUGHLINE_TOKEN to a token that it accepts.' : 'Check `--hub`.';
+    throw new Refusal(
+      code ?? (response.status >= 500 ? 'unavailable' : 'refused'),
+      message ?? `The hub answered ${response.status}.`,
+      hint ?? fallback,
+    );
+  }
+
+  async #patiently<Answer>(path: string, body?: object): Promise<Answer> {
+    for (const giveUpAt = Date.now() + PATIENCE_MS + MAX_WAIT_MS; ; await sleep(500)) {
+      try {
+        return (await (await this.request(path, body)).json()) as Answer;
+      } catch (error) {
+        if (error instanceof Refusal && error.code !== 'unavailable') throw error;
+        if (Date.now() > giveUpAt)
+          throw new Refusal(
+            'hub-lost',
+            `The hub went away during the run. ${messageOf(error)}`,
+            'Start it again: the run carries on there.',
+          );
+      }
+    }
+  }
+}
+
+/** A hub's base URL, whether or not it was given with `/mcp`. */
+export function hubUrl(text: string): string {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    throw new Refusal('bad-hub', `\`${text}\` is not a URL.`, 'Write it as http://127.0.0.1:7411.');
+  return text.replace(/(\/mcp)?\/?$/, '');
+}
+
+export function unreachable(url: string, error: unknown): Refusal {
+  const reason = messageOf((error as Error).cause ?? error);
+  return new Refusal(
+    'unavailable',
+    `The hub at ${url} cannot be reached: ${reason}`,
+    'Start one with `throughline serve`, or check `--hub`.',
+  );
+}

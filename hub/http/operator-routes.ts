@@ -1,0 +1,47 @@
+/**
+ * What the command line needs of a shared hub. These are not MCP tools on purpose: a run sent here brings its own
+ * systems and secrets, which nothing that arrives over MCP may do.
+ */
+import { Hono } from 'hono';
+import { version } from '../../shared/package.ts';
+import { MAX_WAIT_MS } from '../../shared/protocol.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Hub } from '../engine/hub.ts';
+import type { RunRequest } from '../journey/plan.ts';
+
+export function operatorRoutes(hub: Hub): Hono {
+  return new Hono()
+    .post('/runs', async (context) => {
+      const body = (await context.req.json().catch(() => undefined)) as
+        | { version?: string; request?: RunRequest }
+        | undefined;
+      if (body?.version !== version || !/^[a-z\d]+$/.test(body.request?.header.id ?? '') || !body.request) {
+        throw new Refusal(
+          'version-mismatch',
+          `This hub takes runs from Throughline ${version} only.`,
+          'Use the same release on both sides.',
+        );
+      }
+      return context.json({ runId: await hub.startRun(body.request) }, 201);
+    })
+    .get('/runs/:id', async (context) => context.json(await hub.verdict(context.req.param('id'))))
+    .get('/runs/:id/events', async (context) => {
+      const [id, after] = [context.req.param('id'), Number(context.req.query('after')) || 0];
+      const waitMs = Math.min(Number(context.req.query('waitMs')) || 0, MAX_WAIT_MS);
+      const events = await hub.waitFor(id, waitMs, context.req.raw.signal, async () => {
+        const found = await hub.readLog(id, after);
+        return found.length > 0 ? found : undefined;
+      });
+      return context.json({ events: events ?? [] });
+    })
+    .get('/runs/:id/artifacts/:artifact', async (context) => {
+      const bytes = await hub.store.getArtifact(context.req.param('id'), context.req.param('artifact'));
+      // An artifact comes from a system under test, so a browser must never take it for a page of ours.
+      const headers = { 'content-type': 'application/octet-stream', 'x-content-type-options': 'nosniff' };
+      return bytes ? context.body(new Uint8Array(bytes), 200, headers) : context.notFound();
+    })
+    .post('/runs/:id/cancel', async (context) => {
+      await hub.cancelRun(context.req.param('id'));
+      return context.json({});
+    });
+}

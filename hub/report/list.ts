@@ -1,0 +1,72 @@
+/** The terminal's reporter: live progress, then each verdict, cause first. */
+import type { createLogUpdate } from 'log-update';
+import { formatDuration } from '../../shared/duration.ts';
+import { plural } from '../../shared/text.ts';
+import { saveArtifacts } from './artifact-files.ts';
+import { Progress } from './progress.ts';
+import type { Reporter } from './reporter.ts';
+import { colorsFor, shortPath } from './terminal-text.ts';
+import { findingLines, formatVerdict, headline } from './verdict-text.ts';
+
+export interface ListOptions {
+  out: NodeJS.WriteStream;
+  /** Where screenshots are written. */
+  artifacts: string;
+}
+
+const REDRAW_MS = 100;
+/** A log file cannot be redrawn, and must start with the verdict; it hears of progress only when a run is slow. */
+const REMIND_MS = 30_000;
+
+export async function listReporter({ out, artifacts }: ListOptions): Promise<Reporter> {
+  const colors = colorsFor(out);
+  const progress = new Progress();
+  const live: ReturnType<typeof createLogUpdate> | undefined = out.isTTY
+    ? (await import('log-update')).createLogUpdate(out, { showCursor: true })
+    : undefined;
+  const draw = (): void => {
+    const text = progress.lines(colors, Date.now()).join('\n');
+    if (text === '') return;
+    if (live) live(text);
+    else process.stderr.write(`${text}\n`);
+  };
+  let timer: NodeJS.Timeout | undefined;
+  let single = true;
+  let startedAt = 0;
+
+  return {
+    begin(runCount) {
+      single = runCount === 1;
+      startedAt = Date.now();
+      timer = setInterval(draw, live ? REDRAW_MS : REMIND_MS).unref();
+    },
+    events(runId, events) {
+      progress.add(runId, events);
+      if (events.some(({ type }) => type === 'approval-requested')) draw();
+    },
+    async runEnded(run) {
+      const { verdict } = run;
+      const saved = [...(await saveArtifacts(run, artifacts))].map(([id, file]) => [id, shortPath(file)] as const);
+      progress.remove(verdict.id);
+      live?.clear();
+      const brief = !single && verdict.outcome === 'passed';
+      out.write(
+        brief
+          ? `${[headline(verdict, colors), ...findingLines(verdict.findings, colors)].join('\n')}\n`
+          : `${formatVerdict(verdict, colors, new Map(saved))}${single ? '' : '\n'}`,
+      );
+    },
+    end(runs) {
+      clearInterval(timer);
+      live?.clear();
+      if (single) return;
+      const counts = (['passed', 'failed', 'inconclusive', 'cancelled'] as const).flatMap((outcome) => {
+        const { length } = runs.filter(({ verdict }) => verdict.outcome === outcome);
+        return length > 0 ? `${length} ${outcome}` : [];
+      });
+      out.write(
+        `\n${colors.bold(`${plural(runs.length, 'run')}: ${counts.join(', ')}`)} ${colors.dim(`(${formatDuration(Date.now() - startedAt)})`)}\n`,
+      );
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { LoggedEvent } from '../../shared/events.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+
+/** A run that has ended, with the way to its evidence. */
+export interface FinishedRun {
+  verdict: Verdict;
+  readLog: () => Promise<LoggedEvent[]>;
+  readArtifact: (id: string) => Promise<Buffer | undefined>;
+}
+
+/** A listener on the runs of one command. Everything that it is given is masked. */
+export interface Reporter {
+  begin?: (runCount: number) => void;
+  events?: (runId: string, events: LoggedEvent[]) => void;
+  runEnded?: (run: FinishedRun) => void | Promise<void>;
+  /** In the order of the files and their cases, however they ran. */
+  end?: (runs: FinishedRun[]) => void | Promise<void>;
+}
+
+/** Several reporters as one. One that throws is reported, and harms neither the others nor the run. */
+export function combineReporters(reporters: Reporter[], onError: (error: unknown) => void): Required<Reporter> {
+  const each = async (tell: (reporter: Reporter) => unknown): Promise<void> => {
+    await Promise.all(reporters.map(async (reporter) => tell(reporter)).map((told) => told.catch(onError)));
+  };
+  return {
+    begin: (count) => void each((reporter) => reporter.begin?.(count)),
+    events: (runId, events) => void each((reporter) => reporter.events?.(runId, events)),
+    runEnded: (run) => each((reporter) => reporter.runEnded?.(run)),
+    end: (runs) => each((reporter) => reporter.end?.(runs)),
+  };
+}

@@ -1,0 +1,154 @@
+/** A verdict for the terminal: what happened first, then the steps that show it. */
+import { formatDuration } from '../../shared/duration.ts';
+import type { Fact } from '../../shared/events.ts';
+import type { Finding } from '../../shared/finding.ts';
+import { textOf } from '../../shared/json.ts';
+import { plural, truncate } from '../../shared/text.ts';
+import type { Cause } from '../verdict/cause.ts';
+import type { StepVerdict, Verdict } from '../verdict/verdict.ts';
+import { type Colors, formatPlace, plain } from './terminal-text.ts';
+
+type Outcome = Verdict['outcome'] | StepVerdict['outcome'];
+
+const LOOKS: Record<Outcome, [sign: string, color: 'green' | 'red' | 'yellow' | 'dim' | 'cyan']> = {
+  passed: ['✓', 'green'],
+  failed: ['✗', 'red'],
+  skipped: ['-', 'dim'],
+  unknown: ['?', 'yellow'],
+  inconclusive: ['?', 'yellow'],
+  cancelled: ['■', 'yellow'],
+  running: ['…', 'cyan'],
+  'awaiting-approval': ['…', 'yellow'],
+};
+
+const SKIP_WORDS = {
+  condition: 'its `if` is false',
+  failure: 'an earlier step failed',
+  reference: 'a value it needs never came',
+  stopped: 'the run was stopped',
+};
+/** In a longer run, the steps that passed are counted, not listed. */
+const MOST_STEPS_LISTED = 40;
+const MOST_FAILURES_LISTED = 8;
+
+export function sign(outcome: Outcome, colors: Colors): string {
+  const [symbol, color] = LOOKS[outcome];
+  return colors[color](symbol);
+}
+
+export function headline({ outcome, journey, durationMs }: Verdict, colors: Colors): string {
+  const word = colors.bold(colors[LOOKS[outcome][1]](outcome.toUpperCase()));
+  return `${sign(outcome, colors)} ${word}  ${colors.bold(plain(journey))} ${colors.dim(`(${formatDuration(durationMs)})`)}`;
+}
+
+/** `saved` gives the path at which an artifact was written, by its id. */
+export function formatVerdict(
+  verdict: Verdict,
+  colors: Colors,
+  saved: ReadonlyMap<string, string> = new Map(),
+): string {
+  const blocks = [
+    [
+      headline(verdict, colors),
+      `  ${plain(verdict.summary)}`,
+      ...(verdict.cause ? causeLines(verdict.cause, verdict, colors) : []),
+    ],
+    stepLines(verdict.steps, colors, saved),
+    verdict.facts.flatMap((fact) => factLines(fact, colors)),
+    findingLines(verdict.findings, colors),
+    [colors.dim(`  Run ${verdict.id}`)],
+  ];
+  return `${blocks
+    .filter(({ length }) => length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+function causeLines(
+  { kind, pattern, source, step, boundary, confidence, message }: Cause,
+  verdict: Verdict,
+  colors: Colors,
+): string[] {
+  const place = verdict.steps.find(({ id }) => id === step)?.place;
+  const parts = [
+    `${kind}${pattern ? ` (${pattern})` : ''}${step === undefined ? '' : ` at step ${step}`}`,
+    ...(boundary ? [`${boundary.from} → ${boundary.to}`] : []),
+    ...(confidence === 'unknown' ? [] : [`in the ${source}`, confidence]),
+  ];
+  return [
+    `  ${colors.bold('Cause:')} ${plain(parts.join(' · '))}${place ? colors.dim(`  ${formatPlace(place)}`) : ''}`,
+    ...(verdict.summary.includes(message.replace(/\.$/, '')) ? [] : [`  ${plain(message)}`]),
+  ];
+}
+
+function stepLines(steps: StepVerdict[], colors: Colors, saved: ReadonlyMap<string, string>): string[] {
+  const acted = steps.filter((step) => !step.group || step.message !== undefined || step.skipped !== undefined);
+  const listed =
+    acted.length <= MOST_STEPS_LISTED
+      ? acted
+      : acted.filter(({ outcome }) => outcome !== 'passed').slice(0, MOST_STEPS_LISTED);
+  const widest = (cell: (step: StepVerdict) => string): number =>
+    Math.max(0, ...listed.map((step) => cell(step).length));
+  const layer = (step: StepVerdict): string => step.label ?? step.layer;
+  const [idWidth, layerWidth] = [widest(({ id }) => id), widest(layer)];
+  const lines = listed.flatMap((step) => [
+    `  ${sign(step.outcome, colors)} ${step.id.padEnd(idWidth)}  ${colors.dim(plain(layer(step)).padEnd(layerWidth))}  ${truncate(plain(step.title), 70)}  ${colors.dim(stepNotes(step))}`,
+    ...detailLines(step, colors, saved).map((line) => `      ${line}`),
+  ]);
+  return listed.length < acted.length
+    ? [...lines, colors.dim(`  … and ${plural(acted.length - listed.length, 'other step')}`)]
+    : lines;
+}
+
+function stepNotes(step: StepVerdict): string {
+  return [
+    step.skipped ? `skipped: ${SKIP_WORDS[step.skipped]}` : formatDuration(step.durationMs),
+    step.attempts > 1 && plural(step.attempts, 'attempt'),
+    step.actor !== 'user' && `as ${step.actor}`,
+    step.finally && 'finally',
+    step.afterSkip && step.outcome === 'failed' && 'after a skipped write, so not a cause',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function detailLines(step: StepVerdict, colors: Colors, saved: ReadonlyMap<string, string>): string[] {
+  const complaints =
+    step.failures?.map(({ message }) => message ?? '') ?? (step.message === undefined ? [] : [step.message]);
+  const shown = step.outcome === 'passed' || step.skipped ? [] : complaints.slice(0, MOST_FAILURES_LISTED);
+  return [
+    ...shown.map((message) => colors.red(truncate(plain(message), 600))),
+    ...(shown.length > 0 && complaints.length > shown.length ? [`… and ${complaints.length - shown.length} more`] : []),
+    ...(step.error?.hint ? [`${colors.cyan('Fix:')} ${plain(step.error.hint)}`] : []),
+    ...(step.curl && !step.afterSkip ? [colors.dim(truncate(plain(step.curl), 2000))] : []),
+    ...(step.artifacts ?? []).flatMap(({ id }) => (saved.has(id) ? colors.dim(saved.get(id) ?? '') : [])),
+  ];
+}
+
+function factLines({ name, outcome, values }: Fact, colors: Colors): string[] {
+  const shown = (value: Fact['values'][number]): string =>
+    value.value === undefined ? '' : truncate(plain(textOf(value.value)), 60);
+  const mark = sign(outcome === 'agreed' ? 'passed' : outcome === 'differs' ? 'failed' : 'unknown', colors);
+  if (outcome === 'agreed')
+    return [
+      `  ${mark} ${plain(name)} agrees: ${values.map((value) => `${shown(value)} ${colors.dim(`(${value.uses[0]?.step ?? 'given'})`)}`).join(' = ')}`,
+    ];
+  const width = Math.max(...values.map(({ source }) => source.length));
+  return [
+    `  ${mark} ${plain(name)} ${outcome === 'differs' ? 'differs' : 'could not be compared'}`,
+    ...values.map(
+      (value) =>
+        `      ${colors.dim(plain(value.source).padEnd(width))}  ${[shown(value), plain(value.problem ?? '')].filter(Boolean).join('  ')}`,
+    ),
+  ];
+}
+
+/** Findings of severity `info`, and waived ones, are for the fuller reports. */
+export function findingLines(findings: Finding[], colors: Colors): string[] {
+  return findings
+    .filter(({ severity, waived }) => severity !== 'info' && waived === undefined)
+    .flatMap(({ severity, kind, rule, risk, message, fix }) => [
+      `  ${severity === 'error' ? colors.red('✗') : colors.yellow('!')} ${colors.dim(plain(`${rule ?? kind}${risk ? ` (${risk})` : ''}`))}  ${truncate(plain(message), 600)}`,
+      ...(fix ? [`      ${colors.cyan('Fix:')} ${plain(fix)}`] : []),
+    ]);
+}
