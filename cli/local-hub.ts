@@ -67,7 +67,9 @@ export async function openLocalHub({ data, store, project, key, agents = [] }: L
     crew,
     async run(request, onEvents, signal) {
       const { id } = request.header;
-      const listener = (runId: string, events: LoggedEvent[]): void => void (runId === id && onEvents(events));
+      const listener = (runId: string, events: LoggedEvent[]): void => {
+        if (runId === id) onEvents(events);
+      };
       const cancel = (): void => void hub.cancelRun(id).catch(() => {});
       hub.on('events', listener);
       try {

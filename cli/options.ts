@@ -43,11 +43,11 @@ export function dataFlags(command: Command): Command {
 
 export function reportFlags(command: Command): Command {
   const reporter = new Option('--reporter <name>', `${REPORTERS.join(', ')}; may be repeated`).argParser(
-    (value, earlier: string[] = []) => {
+    (value, earlier: string[] | undefined) => {
       const names = value.split(',');
       if (!names.every((name) => REPORTERS.includes(name as ReporterName)))
         throw new InvalidArgumentError(`Use ${REPORTERS.join(', ')}.`);
-      return [...earlier, ...names];
+      return [...(earlier ?? []), ...names];
     },
   );
   return command.addOption(reporter).option('--out <dir>', 'the folder for report files; by default within --data');

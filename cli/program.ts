@@ -67,6 +67,13 @@ export async function main(argv: string[]): Promise<number> {
   ).option('--url <url>', 'where the system under test is');
 
   command(
+    'doctor',
+    'Check browsers, drivers and each configured system',
+    async () => (await import('./commands/doctor.ts')).doctor,
+    projectFlags,
+  ).addOption(new Option('--data <dir>').hideHelp());
+
+  command(
     'serve',
     'Serve the hub over HTTP',
     async () => (await import('./commands/serve.ts')).serve,

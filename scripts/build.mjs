@@ -1,4 +1,5 @@
 // Bundles every `NAME.entry.ts` to `dist/NAME.js`. Does nothing when no source has changed.
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -45,6 +46,13 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     const script = { bundle: true, minify: true, format: 'iife', globalName: name, target: 'es2022' };
     await build({ entryPoints: [file], outfile: `dist/${name}.js`, ...script, logLevel: 'warning' });
   }
-  if (existsSync('dist/throughline.js')) chmodSync('dist/throughline.js', 0o755);
+  const { editorSchemas } = await import('../dist/editor-schemas.js');
+  for (const [name, schema] of Object.entries(editorSchemas()))
+    writeFileSync(join('dist', name), JSON.stringify(schema));
+  // Only the declarations that the library's entry point leads to. Type errors are `npm run types`' to report.
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.library.json'], {
+    stdio: 'inherit',
+  });
+  chmodSync('dist/throughline.js', 0o755);
   writeFileSync(STAMP_FILE, stamp);
 }

@@ -50,7 +50,13 @@ export interface LayerManifest {
   /** A step may give just this key of the input, as text, with the input's `with` beside it as a step key. */
   shorthand?: string;
   /** The keys that this layer adds to a system, and which systems it can work on. Absent if it needs none. */
-  system?: { keys: z.ZodRawShape; fits: (settings: JsonObject) => boolean; example: string };
+  system?: {
+    keys: z.ZodRawShape;
+    fits: (settings: JsonObject) => boolean;
+    example: string;
+    /** A harmless step, without its id, that passes if the layer can work on this system. `doctor` runs it. */
+    probe?: (settings: JsonObject) => JsonObject;
+  };
   /** `input` has passed the schema, except that any value may still be a whole `${…}`. */
   traits: (input: Json, settings: JsonObject) => StepTraits;
   /** Its agent holds something open between steps (a browser), so a run's steps all go to the same agent. */

@@ -29,6 +29,10 @@ export const apiManifest: LayerManifest = {
     },
     fits: (settings) => ('url' in settings || 'app' in settings) && !('erp' in settings || 'mcp' in settings),
     example: '{ url: "http://127.0.0.1:3000" }',
+    probe: ({ auth }) => ({
+      api: { get: '/' },
+      expect: { status: { $lt: 500, ...(auth !== undefined && { $ne: 401 }) } },
+    }),
   },
   traits: (input) => traitsOf(isObject(input) ? input : {}),
 };

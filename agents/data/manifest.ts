@@ -34,6 +34,7 @@ export const dataManifest: LayerManifest = {
     keys: { database: database.optional() },
     fits: (settings) => 'database' in settings,
     example: '{ database: "sqlite:./shop.db" }',
+    probe: () => ({ data: { sql: 'select 1' } }),
   },
   traits(input) {
     const given = isObject(input) ? input : {};

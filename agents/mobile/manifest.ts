@@ -30,6 +30,7 @@ export const mobileManifest: LayerManifest = {
     keys: mobileSettings.shape,
     fits: ({ url, appium, capabilities }) => (url ?? appium ?? capabilities) !== undefined,
     example: '{ url: "http://127.0.0.1:3000" }',
+    probe: () => ({ mobile: [{ screenshot: 'doctor' }] }),
   },
   traits(input, settings) {
     const kind = phoneKindOf(settings);

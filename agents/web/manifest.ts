@@ -23,6 +23,7 @@ export const webManifest: LayerManifest = {
     keys: webSettings.shape,
     fits: (settings) => settings.url !== undefined,
     example: '{ url: "http://127.0.0.1:3000" }',
+    probe: () => ({ web: [{ screenshot: 'doctor' }] }),
   },
   traits: pageTraits,
   sticky: true,

@@ -127,8 +127,9 @@ export class Hub extends EventEmitter<HubEvents> {
   ): Promise<Found | undefined> {
     const until = this.#now() + waitMs;
     const room = new WaitingRoom();
-    const listener = (id: string, events: LoggedEvent[]): void =>
-      void (id === runId && events.some(matters) && room.wakeAll());
+    const listener = (id: string, events: LoggedEvent[]): void => {
+      if (id === runId && events.some(matters)) room.wakeAll();
+    };
     this.on('events', listener);
     try {
       for (;;) {

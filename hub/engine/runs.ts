@@ -80,7 +80,9 @@ export class Runs {
   /** Commands on one run take turns within a hub; between hubs, the store settles who was first. */
   #inTurn<Answer>(runId: string, work: () => Promise<Answer>): Promise<Answer> {
     const turn = (this.#turns.get(runId) ?? Promise.resolve()).then(work, work);
-    const leave = (): void => void (this.#turns.get(runId) === turn && this.#turns.delete(runId));
+    const leave = (): void => {
+      if (this.#turns.get(runId) === turn) this.#turns.delete(runId);
+    };
     this.#turns.set(runId, turn);
     turn.then(leave, leave);
     return turn;

@@ -1,0 +1,98 @@
+/** Checks the set-up by using it: each layer takes a harmless step on each system that it fits. */
+import { join } from 'node:path';
+import { findChromedriver, findChromium } from '../../agents/kit/browser.ts';
+import { compileSource } from '../../hub/journey/load.ts';
+import { prepareRuns } from '../../hub/journey/prepare.ts';
+import { hasErrors } from '../../hub/journey/problem.ts';
+import { openProject, type Project } from '../../hub/journey/project.ts';
+import { sourceOfValue } from '../../hub/journey/source.ts';
+import { colorsFor, plain, shortPath } from '../../hub/report/terminal-text.ts';
+import { sign } from '../../hub/report/verdict-text.ts';
+import type { JsonObject } from '../../shared/json.ts';
+import { EXIT } from '../exit-codes.ts';
+import { launchSystems } from '../launch.ts';
+import { openLocalHub } from '../local-hub.ts';
+import type { ProjectFlags } from '../options.ts';
+import { interruption } from '../process.ts';
+import { printProblems } from '../reporters.ts';
+import type { RunHost } from '../run-host.ts';
+import { projectOptions } from '../suite.ts';
+
+interface Diagnosis {
+  outcome: 'passed' | 'failed' | 'unknown';
+  detail: string;
+  fix?: string;
+}
+
+export async function doctor(flags: ProjectFlags): Promise<number> {
+  const signal = interruption();
+  const options = projectOptions(flags);
+  const project = await openProject(options);
+  await printProblems(project.problems, process.stdout);
+  if (hasErrors(project.problems)) return EXIT.invalid;
+  const { file, systems } = project.config;
+  print('Node.js', { outcome: 'passed', detail: process.version });
+  print(
+    'Browser',
+    found(findChromium(), 'Run `npx playwright install --with-deps chromium`, or set THROUGHLINE_BROWSER.'),
+  );
+  print(
+    'Driver',
+    found(
+      findChromedriver(),
+      "Install your Chrome's chromedriver (Debian: chromium-driver), or let Appium download it.",
+    ),
+  );
+  print('Config', found(file && shortPath(file), 'Write one with `throughline init URL`.'));
+
+  const stopSystems = await launchSystems([project], signal);
+  const host = await openLocalHub({ data: '', store: 'sqlite::memory:', project: options });
+  let healthy = true;
+  try {
+    for (const { name, settings } of systems.values()) {
+      const layers = project.catalog.layers.filter(({ system }) => system?.fits(settings));
+      for (const layer of signal.aborted ? [] : layers) {
+        const probe = layer.system?.probe?.(settings);
+        const diagnosis =
+          probe && (await tryStep({ id: 'probe', system: name, effect: 'read', ...probe }, project, host));
+        if (diagnosis) print(`${name} (${layer.name})`, diagnosis);
+        healthy &&= diagnosis?.outcome !== 'failed';
+      }
+    }
+  } finally {
+    await host.close();
+    await stopSystems();
+  }
+  return healthy ? EXIT.passed : EXIT.failed;
+}
+
+function found(what: string | undefined, fix: string): Diagnosis {
+  return what === undefined ? { outcome: 'unknown', detail: 'not found', fix } : { outcome: 'passed', detail: what };
+}
+
+async function tryStep(step: JsonObject, project: Project, host: RunHost): Promise<Diagnosis> {
+  const file = join(project.config.dir, 'doctor');
+  const { journey, problems } = await compileSource(
+    file,
+    sourceOfValue(file, { journey: 'Doctor', steps: [step] }),
+    project,
+  );
+  const prepared = journey && prepareRuns(journey, project);
+  const [create] = prepared?.runs ?? [];
+  const [problem] = [...problems, ...(prepared?.problems ?? [])];
+  if (!create) return { outcome: 'failed', detail: problem?.message ?? '', fix: problem?.hint };
+  const [tried] = (await host.run(create(), () => {})).verdict.steps;
+  if (tried?.outcome === 'passed') return { outcome: 'passed', detail: 'works' };
+  return {
+    outcome: 'failed',
+    detail: tried?.message ?? '',
+    fix: tried?.error?.hint ?? 'Check that the system is up, and its settings in the config.',
+  };
+}
+
+function print(subject: string, { outcome, detail, fix }: Diagnosis): void {
+  const colors = colorsFor(process.stdout);
+  console.log(
+    `${sign(outcome, colors)} ${subject.padEnd(16)} ${plain(detail)}${fix ? `\n    ${colors.cyan('Fix:')} ${plain(fix)}` : ''}`,
+  );
+}
