@@ -72,7 +72,8 @@ function parseCel(source: string): Expression {
 function collect(node: ASTNode, bound: ReadonlySet<string>, optional: boolean, into: Reference[]): void {
   const chain = chainOf(node);
   if (chain) {
-    if (!bound.has(chain.name) && !CEL_NAMES.has(chain.name)) into.push({ ...chain, optional });
+    if (!bound.has(chain.name) && !CEL_NAMES.has(chain.name))
+      into.push({ ...chain, optional: optional || chain.optional });
     return;
   }
   let inner = bound;
@@ -94,13 +95,15 @@ function collect(node: ASTNode, bound: ReadonlySet<string>, optional: boolean, i
   }
 }
 
-function chainOf(node: ASTNode): Pick<Reference, 'name' | 'path'> | undefined {
-  if (node.op === 'id') return { name: node.args, path: [] };
-  if (node.op !== '.' && node.op !== '[]') return undefined;
+function chainOf(node: ASTNode): Reference | undefined {
+  if (node.op === 'id') return { name: node.args, path: [], optional: false };
+  if (node.op !== '.' && node.op !== '[]' && node.op !== '.?' && node.op !== '[?]') return undefined;
   const [target, selector] = node.args;
   const key = typeof selector === 'string' ? selector : selector.op === 'value' && selector.args;
   const chain = typeof key === 'string' || typeof key === 'bigint' ? chainOf(target) : undefined;
-  return chain && { name: chain.name, path: [...chain.path, typeof key === 'string' ? key : Number(key)] };
+  if (!chain) return undefined;
+  const path = [...chain.path, typeof key === 'string' ? key : Number(key)];
+  return { name: chain.name, path, optional: chain.optional || node.op.includes('?') };
 }
 
 export function evaluate(source: string, scope: Scope): Json {
