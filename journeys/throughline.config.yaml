@@ -1,11 +1,12 @@
-# The demo shop. `throughline demo` starts it and sets these variables itself. To serve it alone:
+# The demo shop. `throughline demo` starts one and sets these variables itself. To serve it alone, at the defaults
+# below, and to give the journeys its passwords:
 #   node dist/shop.js > journeys/.env
 systems:
   shop:
-    url: ${env.SHOP_URL}
+    url: ${env.?SHOP_URL.orValue('http://127.0.0.1:4170')}
     openapi: ./shop/public/openapi.yaml
   orders:
-    database: sqlite:${env.SHOP_DATABASE}
+    database: sqlite:${env.?SHOP_DATABASE.orValue('./.throughline/shop.db')}
 
 secrets:
   SHOP_PASSWORD: [shop]
