@@ -6,5 +6,6 @@ export const BUILT_IN_AGENTS: Record<string, () => Promise<Agent>> = {
   web: async () => (await import('../agents/web/agent.ts')).createWebAgent(),
   mobile: async () => (await import('../agents/mobile/agent.ts')).createMobileAgent(),
   data: async () => (await import('../agents/data/agent.ts')).createDataAgent(),
+  erp: async () => (await import('../agents/erp/agent.ts')).createErpAgent(),
   code: async () => (await import('../agents/code/agent.ts')).createCodeAgent(),
 };

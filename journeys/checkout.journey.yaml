@@ -33,13 +33,9 @@ steps:
     expect: { count: 1 }
 
   - id: posting                   # the ledger posts a little later
-    data:
-      sql: select document, debit, credit from postings where reference = :order
-      params: { order: "${order.body.number}" }
+    erp: { posting: { reference: "${order.body.number}" } }
     eventually: 5s
-    expect: { count: 1 }
-    assert:
-      - result.row.debit == result.row.credit
+    expect: { count: 1, balanced: true }
 
 agree:                            # one business fact, as each layer holds it
   amount:
@@ -48,7 +44,7 @@ agree:                            # one business fact, as each layer holds it
       - ${pay.total}
       - ${order.body.total}
       - ${minor(charge.row.cents, charge.row.currency)}
-      - ${posting.row.debit}
+      - ${posting.debit}
 
 finally:
   - id: logout

@@ -7,6 +7,10 @@ systems:
     openapi: ./shop/public/openapi.yaml
   orders:
     database: sqlite:${env.?SHOP_DATABASE.orValue('./.throughline/shop.db')}
+  books:
+    erp: s4hana
+    url: ${env.SHOP_URL}
+    auth: { basic: { user: reader, password: "${secrets.ERP_PASSWORD}" } }
 
 secrets:
   SHOP_PASSWORD: [shop]

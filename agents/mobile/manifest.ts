@@ -28,7 +28,7 @@ export const mobileManifest: LayerManifest = {
   input: actionsField,
   system: {
     keys: mobileSettings.shape,
-    fits: ({ url, appium, capabilities }) => (url ?? appium ?? capabilities) !== undefined,
+    fits: ({ url, appium, capabilities, erp }) => (url ?? appium ?? capabilities) !== undefined && !erp,
     example: '{ url: "http://127.0.0.1:3000" }',
     probe: () => ({ mobile: [{ screenshot: 'doctor' }] }),
   },

@@ -21,7 +21,7 @@ export const webManifest: LayerManifest = {
   input: actionsField,
   system: {
     keys: webSettings.shape,
-    fits: (settings) => settings.url !== undefined,
+    fits: (settings) => settings.url !== undefined && !('erp' in settings),
     example: '{ url: "http://127.0.0.1:3000" }',
     probe: () => ({ web: [{ screenshot: 'doctor' }] }),
   },
