@@ -9,7 +9,7 @@ systems:
     database: sqlite:${env.?SHOP_DATABASE.orValue('./.throughline/shop.db')}
   books:
     erp: s4hana
-    url: ${env.SHOP_URL}
+    url: ${env.?SHOP_URL.orValue('http://127.0.0.1:4170')}
     auth: { basic: { user: reader, password: "${secrets.ERP_PASSWORD}" } }
 
 secrets:

@@ -27,6 +27,8 @@ export interface StepTraits {
   implied?: ImpliedCheck[];
   /** Strings of the input that are URL paths: a value put into part of one is URL-encoded. */
   urlPaths?: Path[];
+  /** Strings of the input in a query language that quotes with `'`: a value put into part of one has its own doubled. */
+  quotedPaths?: Path[];
   /** Strings of the input that name files. */
   files?: Path[];
   /** Strings of the input that take no `${…}`, such as SQL, with what to do instead. */

@@ -24,6 +24,7 @@ export const erpManifest: LayerManifest = {
       title: `${action} ${textOf(subject ?? '')}`.trim(),
       effect: action === 'create' ? 'write' : 'read',
       resultKeys: action === 'posting' ? POSTING_KEYS : ROW_KEYS,
+      quotedPaths: [['query', 'filter']],
     };
   },
 };

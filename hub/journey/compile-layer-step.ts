@@ -77,6 +77,7 @@ export function compileLayerStep(
     title: traits.title,
     input,
     urlPaths: traits.urlPaths,
+    quotedPaths: traits.quotedPaths,
     system: system && compilation.systems.indexOf(system),
     dir: around.dir,
     effect,

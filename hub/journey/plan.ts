@@ -26,6 +26,7 @@ export interface LayerStep extends StepBase {
   label?: string;
   input: Json;
   urlPaths?: Path[];
+  quotedPaths?: Path[];
   /** Its place in the run's `systems`. */
   system?: number;
   dir: string;

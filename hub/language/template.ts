@@ -59,6 +59,8 @@ export function escapeTemplate(text: string): string {
 export interface ResolveOptions {
   /** Strings that are URL paths. */
   urlPaths?: readonly Path[];
+  /** Strings in a query language whose text stands between single quotes. */
+  quotedPaths?: readonly Path[];
   /** Applied to what a whole `${…}` gives. */
   adapt?: (value: Json, path: Path) => Json;
 }
@@ -74,23 +76,20 @@ export function resolve(value: Json, scope: Scope, options: ResolveOptions = {},
   }
   if (typeof value !== 'string' || !value.includes('${')) return value;
   const whole = wholeExpression(value);
-  if (whole === undefined)
-    return fill(
-      value,
-      scope,
-      options.urlPaths?.some((url) => url.join() === path.join()),
-    );
+  const isAmong = (paths: readonly Path[] = []): boolean => paths.some((other) => other.join() === path.join());
+  if (whole === undefined) return fill(value, scope, isAmong(options.urlPaths), isAmong(options.quotedPaths));
   const result = evaluate(whole, scope);
   return options.adapt ? options.adapt(result, path) : result;
 }
 
-function fill(text: string, scope: Scope, isUrl = false): string {
+function fill(text: string, scope: Scope, isUrl = false, isQuoted = false): string {
   if (!text.includes('${')) return text;
   const pieces = parseTemplate(text).map((part, index) => {
     if (typeof part === 'string') return part;
     const value = evaluate(part.expression, scope);
     if (value === null)
       throw new EvaluationError(`\`${part.expression.trim()}\` is null, so it cannot be put into text.`);
+    if (isQuoted) return textOf(value).replaceAll("'", "''");
     // A value that opens a URL is its base, not a part of its path.
     const isBase = index === 0 && /^(https?:\/)?\//.test(textOf(value));
     return isUrl && !isBase ? pathSegment(textOf(value), part.expression) : textOf(value);

@@ -36,7 +36,8 @@ export function offerStep(transition: Transition, node: Node): void {
   const { step } = node;
   if (step.kind !== 'layer') return;
   withReferences(transition, node, () => {
-    const input = resolve(step.input, nodeScope(transition.state.request, node), { urlPaths: step.urlPaths });
+    const { urlPaths, quotedPaths } = step;
+    const input = resolve(step.input, nodeScope(transition.state.request, node), { urlPaths, quotedPaths });
     // Nothing is sent that could not then be judged.
     expectationsOf(transition.state.request, node, step);
     transition.emit({ type: 'step-offered', step: node.id, attempt: 1, readyAt: transition.now, input });
