@@ -140,7 +140,7 @@ const action = z
     return { name, args, optional, timeoutMs: timeout } as Action;
   });
 
-export const actionsField: z.ZodType<Action[]> = z
+export const actionsField: z.ZodType<Action[], z.input<typeof action>[]> = z
   .array(action, { error: 'must be a list of actions, each after a dash' })
   .min(1, 'needs at least one action');
 
