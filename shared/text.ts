@@ -24,6 +24,10 @@ export function listOf(items: readonly string[], word = 'and', limit = 20): stri
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const lower = known.map((name) => name.toLowerCase());
+  const letters = (name: string): string => name.split('').sort().join('');
+  // Two swapped letters count as two edits, which is too far for a short name.
+  const swapped = lower.findIndex((name) => distance(typed, name) === 2 && letters(name) === letters(typed));
+  if (swapped >= 0 && !lower.includes(typed.toLowerCase())) return known[swapped];
   const best = closest(typed.toLowerCase(), lower);
   const allowed = typed.length <= 3 ? 1 : Math.max(2, Math.floor(typed.length / 3));
   return distance(typed.toLowerCase(), best) <= allowed ? known[lower.indexOf(best)] : undefined;

@@ -3,6 +3,7 @@ import type { Catalog } from '../../shared/manifest.ts';
 import type { Config } from './config.ts';
 import type { Problem } from './problem.ts';
 import type { Names, Setting } from './references.ts';
+import type { Source } from './source.ts';
 import type { DeclaredSystem } from './systems.ts';
 
 export interface Compilation {
@@ -15,6 +16,8 @@ export interface Compilation {
   settings: Setting[];
   /** Every file that was read, for `--watch`. */
   files: Set<string>;
+  /** A file may be used many times, and is read once. */
+  used: Map<string, Source | undefined>;
   stepCount: number;
 }
 

@@ -270,7 +270,8 @@ async function compileUse(
   }
   if (callers.length > FILE_LIMITS.useDepth)
     return at.error('too-deep', `\`use\` is nested more than ${FILE_LIMITS.useDepth} deep.`, 'Flatten it.');
-  const source = await readSource(file, compilation.problems);
+  if (!compilation.used.has(file)) compilation.used.set(file, await readSource(file, compilation.problems));
+  const source = compilation.used.get(file);
   const root = source && new Spot(source, compilation.problems);
   const entered = root && enterJourney(root, outer);
   if (!root || !entered) return undefined;

@@ -77,6 +77,7 @@ export function topSurroundings(
     layers: new Set(),
     settings: [],
     files: new Set([file]),
+    used: new Map(),
     stepCount: 0,
   };
   return { compilation, dir: dirname(file), systems: config.systems, actor: 'user', confined, callers: [] };

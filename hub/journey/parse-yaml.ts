@@ -34,7 +34,6 @@ class Unreadable extends Error {}
 
 const HINTS: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
-  DUPLICATE_KEY: 'Remove one of them; the other would be lost.',
   BLOCK_AS_IMPLICIT_KEY: 'If the text holds ": ", put it in quotes. Otherwise check the indentation.',
   MULTIPLE_DOCS: 'Keep one journey to a file.',
   BAD_DQ_ESCAPE: 'In double quotes a backslash must be doubled; in single quotes it stands as it is.',
@@ -60,6 +59,8 @@ class Reader {
       lineCounter: this.#lines,
       prettyErrors: false,
       schema: 'core',
+      // The parser's own check takes time by the square of a map's size.
+      uniqueKeys: false,
     });
     this.#refuseSyntax([...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')]);
     const value = this.#value(contents, 0, false);
@@ -77,7 +78,7 @@ class Reader {
     for (const [index, { code, message, pos }] of errors.entries()) {
       const { line } = this.#lines.linePos(pos[0]);
       const hint = this.#quotingHint(line);
-      if (reported.has(line) || (index > 0 && !hint && code !== 'DUPLICATE_KEY')) continue;
+      if (reported.has(line) || (index > 0 && !hint)) continue;
       reported.add(line);
       if (hint) this.#report('error', pos[0], 'unquoted-expression', 'Inside { } or [ ], a `${…}` needs quotes.', hint);
       else
@@ -140,7 +141,7 @@ class Reader {
 
   #object(map: YAMLMap, depth: number, viaAlias: boolean): JsonObject {
     const merged: [string, Json][] = [];
-    const own: [string, Json][] = [];
+    const own = new Map<string, Json>();
     for (const { key, value } of map.items) {
       if (!isScalar(key))
         this.#refuse(
@@ -150,7 +151,16 @@ class Reader {
           'An expression is written "${…}", in quotes.',
         );
       const item = this.#value(value, depth + 1, viaAlias);
-      if (key.source !== '<<' || key.type !== 'PLAIN') own.push([key.source ?? '', item]);
+      const name = key.source ?? '';
+      if (own.has(name))
+        this.#report(
+          'error',
+          key,
+          'duplicate-key',
+          `\`${name}\` is given twice.`,
+          'Remove one; only the last would count.',
+        );
+      if (name !== '<<' || key.type !== 'PLAIN') own.set(name, item);
       else
         merged.unshift(
           ...[item]

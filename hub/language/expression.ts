@@ -30,6 +30,7 @@ const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'map', 'filter', 
 export const CEL_NAMES = new Set(
   'true false null in int uint double bool string bytes list map type null_type cel optional google'.split(' '),
 );
+const LONGEST_TEXT = 16_000_000;
 const CACHE_SIZE = 5000;
 const cache = new Map<string, Expression>();
 
@@ -120,6 +121,8 @@ export function evaluateMoney(source: string, scope: Scope): { value: Json; curr
       const outcome = run(variables);
       return [fromCel(outcome), outcome] as const;
     });
+    if (typeof value === 'string' && value.length > LONGEST_TEXT)
+      throw new EvaluationError(`\`${source.trim()}\` gives too long a text.`);
     return { value, currency: raw instanceof Amount ? raw.currency : undefined };
   } catch (error) {
     if (error instanceof EvaluationError) throw error;

@@ -8,7 +8,7 @@ import type { RunRequest } from '../journey/plan.ts';
 import { checkCalls } from '../language/calls.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { evaluate, parseExpression, type Scope } from '../language/expression.ts';
-import { fits, type Match, match } from '../language/pattern.ts';
+import { fits, type Match, matchInTime } from '../language/pattern.ts';
 import { expectationsOf } from './expectations.ts';
 import { nodeScope } from './scope.ts';
 import type { Leaf } from './state.ts';
@@ -17,7 +17,7 @@ export function judge(request: RunRequest, node: Leaf, result: Json, durationMs:
   const { step } = node;
   const { expect, system, calls } = expectationsOf(request, node, step);
   const matching = (from: Check['from'], pattern: Json | undefined): Check[] =>
-    pattern === undefined ? [] : match(pattern, result).map((one: Match) => ({ from, ...one }));
+    pattern === undefined ? [] : matchInTime(pattern, result).map((one: Match) => ({ from, ...one }));
   return [
     ...step.implied.flatMap(({ path, pattern, meaning }): Check[] => {
       const actual = valueAt(result, path);

@@ -55,5 +55,7 @@ it.each([
 });
 
 it('takes no ordinary text for a credential', () => {
-  expect(credentialsIn({ errors: { password: 'is too short for us', token: 'expired' }, note: 'Invalid token: abcdefgh' })).toEqual([]);
+  expect(
+    credentialsIn({ errors: { password: 'is too short for us', token: 'expired' }, note: 'Invalid token: abcdefgh' }),
+  ).toEqual([]);
 });

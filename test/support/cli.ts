@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
 import { builtEntry } from '../../shared/package.ts';
+import { LOOPBACK_ONLY } from './pages.ts';
 
 const folders: string[] = [];
 const children = new Set<any>();
@@ -28,7 +29,13 @@ export function folderWith(files: Record<string, string | Buffer> = {}) {
 export function startThroughline(args: string[], { cwd = folderWith(), env = {} }: any = {}) {
   const child = spawn(process.execPath, [builtEntry('throughline'), ...args], {
     cwd,
-    env: { ...process.env, NO_COLOR: '1', THROUGHLINE_KEY: 'test key', ...env },
+    env: {
+      ...process.env,
+      NO_COLOR: '1',
+      THROUGHLINE_KEY: 'test key',
+      THROUGHLINE_BROWSER_ARGS: LOOPBACK_ONLY,
+      ...env,
+    },
     detached: true,
   });
   const output = { stdout: '', stderr: '' };

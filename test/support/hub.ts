@@ -15,7 +15,13 @@ const plainLayers = [
   { name: 'get', effect: 'read' },
   { name: 'put', effect: 'write' },
   { name: 'hold', effect: 'read', sticky: true },
-].map(({ name, effect, sticky }): any => ({ name, sticky, summary: '', input: z.unknown(), traits: () => ({ title: name, effect }) }));
+].map(({ name, effect, sticky }): any => ({
+  name,
+  sticky,
+  summary: '',
+  input: z.unknown(),
+  traits: () => ({ title: name, effect }),
+}));
 
 const catalog = { ...builtIn, layers: [...builtIn.layers, ...plainLayers] };
 
@@ -56,7 +62,7 @@ export async function hubOnTestClock({ store = 'sqlite::memory:', key, clock = {
     /** Plays a run to its end. `answer` gives each step's completion; by default the result is the step's input. */
     async finish(runId, answer: any = () => undefined) {
       const sent: any[] = [];
-      for (let idle = 0; idle < 2000; ) {
+      for (let idle = 0; idle < 2000;) {
         const { lease, step } = await table.claim();
         if (lease) {
           sent.push(step);

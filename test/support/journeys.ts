@@ -1,7 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { packageRoot } from '../../shared/package.ts';
 import { folderWith, throughline } from './cli.ts';
-import { LOOPBACK_ONLY } from './pages.ts';
 
 /** Starts a system in a temporary folder, and closes it when the test ends. */
 export async function startForTest(start, options = {}) {
@@ -15,7 +14,7 @@ export async function runJourneys(path: string, { config, env }) {
   const args = ['run', path, '--config', config, '--data', folderWith(), '--reporter', 'json'];
   const { stdout, stderr } = await throughline(args, {
     cwd: packageRoot,
-    env: { ...env, THROUGHLINE_BROWSER_ARGS: LOOPBACK_ONLY },
+    env: env,
   });
   if (!stdout) throw new Error(`There is no verdict:\n${stderr}`);
   return JSON.parse(stdout).runs;

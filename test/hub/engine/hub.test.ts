@@ -9,7 +9,8 @@ import { hubOnTestClock, load, play } from '../../support/hub.ts';
 const SECRET = 'pa55 w"rd&more';
 const TOKEN = 'tok-0123456789abcdef';
 const variables = { PASSWORD: SECRET };
-const SIGN_IN = '{ journey: J, steps: [{ id: a, put: { pw: "${secrets.PASSWORD}" } }, { id: b, get: ["${a.token}", "${secrets.PASSWORD}"] }] }';
+const SIGN_IN =
+  '{ journey: J, steps: [{ id: a, put: { pw: "${secrets.PASSWORD}" } }, { id: b, get: ["${a.token}", "${secrets.PASSWORD}"] }] }';
 
 function storeFile() {
   const folder = folderWith();
@@ -22,8 +23,13 @@ it('carries a run on after a restart, with its real values, none of which is sto
   const runId = await first.start(SIGN_IN, { variables });
   const { lease, step } = await first.claim();
   expect(step).toMatchObject({ input: { pw: SECRET }, secrets: [SECRET] });
-  await first.complete(lease, { result: { token: TOKEN }, observations: [`sent ${encodeURIComponent(SECRET)}, got ${TOKEN}`] });
-  const stored = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'latin1')).join();
+  await first.complete(lease, {
+    result: { token: TOKEN },
+    observations: [`sent ${encodeURIComponent(SECRET)}, got ${TOKEN}`],
+  });
+  const stored = readdirSync(folder)
+    .map((name) => readFileSync(join(folder, name), 'latin1'))
+    .join();
   for (const text of ['pa55', TOKEN, lease]) expect(stored).not.toContain(text);
   await first.hub.close();
 
@@ -44,7 +50,7 @@ it('lets two hubs with one key serve the same run, and gives a step to one agent
   expect((await two.finish(runId)).verdict.outcome).toBe('passed');
 });
 
-it("keeps two commands on one data folder apart, and closes a run whose command has gone", async () => {
+it('keeps two commands on one data folder apart, and closes a run whose command has gone', async () => {
   const { store } = storeFile();
   const [gone, other] = [await hubOnTestClock({ store }), await hubOnTestClock({ store })];
   const runId = await gone.start('{ journey: J, steps: [{ id: a, put: 1 }] }');
@@ -56,7 +62,8 @@ it("keeps two commands on one data folder apart, and closes a run whose command 
 
 it('answers a repeated requestId with the first run', async () => {
   const { hub } = await hubOnTestClock();
-  const start = async () => hub.startRun((await load('{ journey: J, steps: [{ id: a, put: 1 }] }')).requests[0]!, 'once');
+  const start = async () =>
+    hub.startRun((await load('{ journey: J, steps: [{ id: a, put: 1 }] }')).requests[0]!, 'once');
   expect(await start()).toBe(await start());
   expect(await hub.store.listRuns({ limit: 10 })).toHaveLength(1);
 });

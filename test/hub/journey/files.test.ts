@@ -15,25 +15,38 @@ const SAVED_AS = {
 
 describe('a journey file', () => {
   it('keeps unquoted values as typed', async () => {
-    const loaded = await load('journey: J\nsteps:\n- id: a\n  get: { day: 2023-01-01, country: NO, zip: 01234, tel: +4912, amount: 123.00, big: 9007199254740993, on: yes, hex: 0x1F }');
-    expect(inputOf(loaded)).toBe('{"day":"2023-01-01","country":"NO","zip":"01234","tel":"+4912","amount":123.00,"big":9007199254740993,"on":"yes","hex":"0x1F"}');
+    const loaded = await load(
+      'journey: J\nsteps:\n- id: a\n  get: { day: 2023-01-01, country: NO, zip: 01234, tel: +4912, amount: 123.00, big: 9007199254740993, on: yes, hex: 0x1F }',
+    );
+    expect(inputOf(loaded)).toBe(
+      '{"day":"2023-01-01","country":"NO","zip":"01234","tel":"+4912","amount":123.00,"big":9007199254740993,"on":"yes","hex":"0x1F"}',
+    );
   });
 
   it('takes anchors and merge keys, and JSON with tabs', async () => {
-    expect(inputOf(await load('journey: J\ninputs: &base { a: 1, b: 2 }\nsteps: [{ id: a, get: { <<: *base, b: 3 } }]'))).toBe('{"a":1,"b":3}');
-    expect(inputOf(await load(JSON.stringify({ journey: 'J', steps: [{ id: 'a', get: 'x' }] }, null, '\t')))).toBe('"x"');
+    expect(
+      inputOf(await load('journey: J\ninputs: &base { a: 1, b: 2 }\nsteps: [{ id: a, get: { <<: *base, b: 3 } }]')),
+    ).toBe('{"a":1,"b":3}');
+    expect(inputOf(await load(JSON.stringify({ journey: 'J', steps: [{ id: 'a', get: 'x' }] }, null, '\t')))).toBe(
+      '"x"',
+    );
   });
 
   it.each(Object.entries(SAVED_AS))('reads the same, on the same lines, with %s', async (_name, save) => {
     const text = 'journey: J\nsteps:\n  - id: a\n    get: |\n      5 € für\n      dich\n';
     expect(inputOf(await load({ 'main.yaml': save(text) }))).toBe('"5 € für\\ndich\\n"');
-    expect((await load({ 'main.yaml': save(`${text}    expct: 1\n`) })).problems).toMatchObject([{ place: { line: 7, column: 5 } }]);
+    expect((await load({ 'main.yaml': save(`${text}    expct: 1\n`) })).problems).toMatchObject([
+      { place: { line: 7, column: 5 } },
+    ]);
   });
 });
 
 describe('cases', () => {
   const withCases = (name, content) =>
-    load({ 'main.yaml': `{ journey: J, cases: ${name}, steps: [{ id: a, get: "\${inputs.sku} \${inputs.unitPrice}" }] }`, [name]: content });
+    load({
+      'main.yaml': `{ journey: J, cases: ${name}, steps: [{ id: a, get: "\${inputs.sku} \${inputs.unitPrice}" }] }`,
+      [name]: content,
+    });
   const ROWS = [
     { sku: '008727100', unitPrice: '1,50 €' },
     { sku: 'b', unitPrice: '2' },
@@ -44,7 +57,10 @@ describe('cases', () => {
     ['as it should be', CLEAN],
     ['with semicolons', 'sku;unitPrice\n008727100;1,50 €\nb;2'],
     ['with tabs', 'sku\tunitPrice\n008727100\t1,50 €\nb\t2'],
-    ['with a title, empty rows and an empty column', 'sep=;\nPrices, March;;\n;;\nsku;unitPrice;\n008727100;1,50 €;\n;;\n\nb;2;\n'],
+    [
+      'with a title, empty rows and an empty column',
+      'sep=;\nPrices, March;;\n;;\nsku;unitPrice;\n008727100;1,50 €;\n;;\n\nb;2;\n',
+    ],
     ['with other letter case and spaces in the header', CLEAN.replace('sku,unitPrice', 'SKU, Unit Price ')],
     ...Object.entries(SAVED_AS).map(([name, save]) => [`with ${name}`, save(CLEAN)]),
   ])('come from a CSV file %s', async (_name, content) => {
@@ -63,7 +79,10 @@ describe('cases', () => {
     ['sku,unitPirce\na,1\n', 1, /no input `unitPirce`/],
   ])('are refused where %j cannot be read safely', async (content, line, message) => {
     expect((await withCases('c.csv', content)).problems).toContainEqual(
-      expect.objectContaining({ message: expect.stringMatching(message), place: expect.objectContaining({ line, file: expect.stringMatching(/c\.csv$/) }) }),
+      expect.objectContaining({
+        message: expect.stringMatching(message),
+        place: expect.objectContaining({ line, file: expect.stringMatching(/c\.csv$/) }),
+      }),
     );
   });
 
@@ -85,7 +104,8 @@ environments:
     '.env': 'URL=http://from-file.test',
     'main.yaml': '{ journey: J, steps: [{ id: a, api: { get: / } }] }',
   };
-  const urlIn = async (options, more = {}) => (await load({ ...files, ...more }, options)).requests[0]!.systems[0]!.settings.url;
+  const urlIn = async (options, more = {}) =>
+    (await load({ ...files, ...more }, options)).requests[0]!.systems[0]!.settings.url;
 
   it('takes variables from the environment, then from .env, and needs none for a system that is not used', async () => {
     expect(await urlIn({})).toBe('http://from-file.test');
@@ -94,11 +114,19 @@ environments:
 
   it("gives way to an environment's systems, and to a journey's own", async () => {
     expect(await urlIn({ environment: 'staging' })).toBe('https://staging.test');
-    expect(await urlIn({}, { 'main.yaml': files['main.yaml'].replace('J,', 'J, systems: { shop: { url: "http://own.test" } },') })).toBe('http://own.test');
+    expect(
+      await urlIn(
+        {},
+        { 'main.yaml': files['main.yaml'].replace('J,', 'J, systems: { shop: { url: "http://own.test" } },') },
+      ),
+    ).toBe('http://own.test');
   });
 
   it('gives an environment no system that it does not name', async () => {
-    const { problems } = await load({ ...files, 'main.yaml': '{ journey: J, steps: [{ id: a, system: db, data: { sql: select 1 } }] }' }, { environment: 'staging' });
+    const { problems } = await load(
+      { ...files, 'main.yaml': '{ journey: J, steps: [{ id: a, system: db, data: { sql: select 1 } }] }' },
+      { environment: 'staging' },
+    );
     expect(problems).toMatchObject([{ message: 'There is no system `db` in the environment `staging`.' }]);
     expect((await load(files, { environment: 'stagng' })).problems[0]!.hint).toBe('Did you mean `staging`?');
   });
@@ -115,7 +143,10 @@ environments:
     ["V='a\nb$c'\n", 'a\nb$c'],
     ['\uFEFF# note\r\nV=a=b\r\n', 'a=b'],
   ])('reads the .env line %j', async (text, value) => {
-    const { requests, problems } = await load({ '.env': text, 'main.yaml': '{ journey: J, steps: [{ id: a, get: "${secrets.V}" }] }' });
+    const { requests, problems } = await load({
+      '.env': text,
+      'main.yaml': '{ journey: J, steps: [{ id: a, get: "${secrets.V}" }] }',
+    });
     expect([problems, requests[0]!.secrets]).toEqual([[], { V: value }]);
   });
 });

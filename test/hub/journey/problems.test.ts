@@ -13,7 +13,9 @@ it.each(readdirSync(FIXTURES))('reports every problem of %s, and no other', asyn
     return code ? { line: index + 1, code, says: expect.stringContaining(words) } : [];
   });
   const { problems, requests } = await load(lines.map((text) => text.replace(/ +#!.*/, '')).join('\n'));
-  expect(problems.map(({ place, code, message, hint }) => ({ line: place.line, code, says: `${message} ${hint}` }))).toEqual(expected);
+  expect(
+    problems.map(({ place, code, message, hint }) => ({ line: place.line, code, says: `${message} ${hint}` })),
+  ).toEqual(expected);
   expect(requests).toEqual([]);
 });
 
@@ -24,14 +26,20 @@ it.each([
   ['too-deep', `journey: ${'['.repeat(100)}${']'.repeat(100)}`],
   ['too-deep', 'journey: &self [*self]'],
   ['too-many-aliases', ['a0: &a0 x', ...aliases].join('\n')],
-  ['too-many-steps', `journey: J\nsteps:\n${Array.from({ length: 10_001 }, (_, at) => `- { id: s${at}, get: 1 }`).join('\n')}`],
+  [
+    'too-many-steps',
+    `journey: J\nsteps:\n${Array.from({ length: 10_001 }, (_, at) => `- { id: s${at}, get: 1 }`).join('\n')}`,
+  ],
   ['not-a-journey', ''],
   ['syntax', 'journey: J\nsteps:\n\t- id: a'],
-  ['syntax', 'journey: J\njourney: K'],
+  ['duplicate-key', 'journey: J\njourney: K\nsteps: [{ id: a, get: 1 }]'],
   ['bad-value', '{ format: 2, journey: J, steps: [{ id: a, get: 1 }] }'],
   ['unset', '{ journey: J, steps: [{ id: a, get: "${secrets.NOPE}" }] }'],
   ['missing-input', '{ journey: J, inputs: { user: null }, steps: [{ id: a, get: 1 }] }'],
-  ['ambiguous-system', '{ journey: J, systems: { a: { url: "http://a" }, b: { url: "http://b" } }, steps: [{ id: a, api: { get: / } }] }'],
+  [
+    'ambiguous-system',
+    '{ journey: J, systems: { a: { url: "http://a" }, b: { url: "http://b" } }, steps: [{ id: a, api: { get: / } }] }',
+  ],
 ])('refuses with %s', async (code, text) => {
   expect((await load(text)).problems.map((problem) => problem.code)).toEqual([code]);
 });

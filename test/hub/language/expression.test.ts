@@ -34,6 +34,7 @@ describe('expressions', () => {
     ["order.headers['x-id']", '"7"'],
     ['has(order.nope) ? 1 : order.price', '24.95'],
     ["order.?nope.orValue('none')", '"none"'],
+    ['has(order.lines) && order.?lines.hasValue()', 'true'],
     ['order.lines.all(l, l.p < 1) && size(order.lines) == 2', 'true'],
     ["{'a': [order.constructor, null]}", '{"a":[1,null]}'],
     ["timestamp('2026-01-01T00:00:00Z') + duration('24h')", '"2026-01-02T00:00:00.000Z"'],
@@ -67,17 +68,25 @@ describe('expressions', () => {
   });
 
   it('adds and subtracts without losing a digit', () => {
-    holdsFor(numberText, numberText, (a, b) => evaluate('n[0] + n[1] - n[1] == n[0]', () => parseJson(`[${a},${b}]`)) === true);
+    holdsFor(
+      numberText,
+      numberText,
+      (a, b) => evaluate('n[0] + n[1] - n[1] == n[0]', () => parseJson(`[${a},${b}]`)) === true,
+    );
   });
 });
 
 describe('templates', () => {
   it('keeps the type of a whole expression, and the digits of one within text', () => {
-    expect(resolve({ a: '${order.cents}', b: 'is ${order.total}', c: '${order.note}' }, scope)).toEqual({ a: 4990, b: 'is 49.90', c: null });
+    expect(resolve({ a: '${order.cents}', b: 'is ${order.total}', c: '${order.note}' }, scope)).toEqual({
+      a: 4990,
+      b: 'is 49.90',
+      c: null,
+    });
   });
 
   it('leaves braces inside a quoted string alone', () => {
-    expect(resolve("${'}' + \"{\"}!", scope)).toBe('}{!');
+    expect(resolve('${\'}\' + "{"}!', scope)).toBe('}{!');
   });
 
   it('never writes null or undefined into text', () => {

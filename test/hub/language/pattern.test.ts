@@ -58,13 +58,22 @@ it('prints both numbers exactly', () => {
 });
 
 it('counts a runaway regular expression as a check that could not be made, under $ne too', () => {
-  expect(match({ $ne: { $matches: '^(a+)+$' } }, `${'a'.repeat(60)}!`)).toMatchObject([{ passed: false, broken: true }]);
+  expect(match({ $ne: { $matches: '^(a+)+$' } }, `${'a'.repeat(60)}!`)).toMatchObject([
+    { passed: false, broken: true },
+  ]);
 });
 
-const values = fc.jsonValue({ maxDepth: 3, stringUnit: fc.constantFrom('$', 'ne', 'gt', 'a') }).map((value) => parseJson(JSON.stringify(value)));
+const values = fc
+  .jsonValue({ maxDepth: 3, stringUnit: fc.constantFrom('$', 'ne', 'gt', 'a') })
+  .map((value) => parseJson(JSON.stringify(value)));
 
 it('matches any value against itself as data, whatever keys it has', () => {
-  holdsFor(values, (value) => fits(resolvePattern('${v}', () => value), value));
+  holdsFor(values, (value) =>
+    fits(
+      resolvePattern('${v}', () => value),
+      value,
+    ),
+  );
 });
 
 it('has $exact and $ne agree with equality', () => {
@@ -72,11 +81,29 @@ it('has $exact and $ne agree with equality', () => {
 });
 
 it('checks calls by method, path segment, operation, count, status and time', () => {
-  const call = (path, more = {}) => ({ method: 'POST', url: `http://x.test${path}?q=1`, path, status: 201, durationMs: 10, ...more });
+  const call = (path, more = {}) => ({
+    method: 'POST',
+    url: `http://x.test${path}?q=1`,
+    path,
+    status: 201,
+    durationMs: 10,
+    ...more,
+  });
   const made = [call('/orders/7/pay'), call('/graphql', { operation: 'Add' }), call('/track', { status: 500 })];
   const failures = (expected) => checkCalls(expected, made).flatMap(({ message }) => message ?? []);
-  expect(failures({ 'POST /orders/*/pay': { status: 201, times: 1, under: 20 }, 'POST /graphql Add': {}, 'GET /x': { times: 0 } })).toEqual([]);
-  expect(failures({ 'POST /orders/*': {} })).toEqual([expect.stringMatching(/never sent POST \/orders\/\*; it sent POST \/orders\/7\/pay/)]);
+  expect(
+    failures({
+      'POST /orders/*/pay': { status: 201, times: 1, under: 20 },
+      'POST /graphql Add': {},
+      'GET /x': { times: 0 },
+    }),
+  ).toEqual([]);
+  expect(failures({ 'POST /orders/*': {} })).toEqual([
+    expect.stringMatching(/never sent POST \/orders\/\*; it sent POST \/orders\/7\/pay/),
+  ]);
   expect(failures({ 'POST /graphql Remove': {} })).toHaveLength(1);
-  expect(failures({ 'POST /track': { under: 5 } })).toEqual(['POST /track answered 500, expected success', expect.stringMatching(/over its budget/)]);
+  expect(failures({ 'POST /track': { under: 5 } })).toEqual([
+    'POST /track answered 500, expected success',
+    expect.stringMatching(/over its budget/),
+  ]);
 });

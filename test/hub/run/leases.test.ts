@@ -3,7 +3,8 @@ import { approve } from '../../../hub/run/commands.ts';
 import { LIMITS } from '../../../hub/run/limits.ts';
 import { hubOnTestClock } from '../../support/hub.ts';
 
-const WRITE_THEN_READ = '{ journey: J, steps: [{ id: w, put: 1 }, { id: r, get: { n: 0 }, expect: { n: 1 } }], finally: [{ id: z, put: 1 }] }';
+const WRITE_THEN_READ =
+  '{ journey: J, steps: [{ id: w, put: 1 }, { id: r, get: { n: 0 }, expect: { n: 1 } }], finally: [{ id: z, put: 1 }] }';
 
 async function claimed(journey = WRITE_THEN_READ) {
   const table = await hubOnTestClock();
@@ -60,17 +61,27 @@ it('is inconclusive when no agent claims a step', async () => {
 });
 
 it("refuses a stale write to the state, and one to a step's result", async () => {
-  const { claim, desk, lease } = await claimed('{ journey: J, steps: [{ parallel: [{ id: a, get: 1 }, { id: b, get: 1 }] }] }');
+  const { claim, desk, lease } = await claimed(
+    '{ journey: J, steps: [{ parallel: [{ id: a, get: 1 }, { id: b, get: 1 }] }] }',
+  );
   const other = await claim();
   await desk.publish({ lease, state: { cart: 1 }, baseVersion: 0 });
-  await expect(desk.publish({ lease: other.lease, state: { cart: 2 }, baseVersion: 0 })).rejects.toMatchObject({ code: 'stale-state' });
+  await expect(desk.publish({ lease: other.lease, state: { cart: 2 }, baseVersion: 0 })).rejects.toMatchObject({
+    code: 'stale-state',
+  });
   await expect(desk.publish({ lease, state: { b: 2 }, baseVersion: 1 })).rejects.toMatchObject({ code: 'state-owned' });
-  await desk.publish({ lease: other.lease, state: { cart: 2 }, baseVersion: (await desk.context({ lease: other.lease })).version });
+  await desk.publish({
+    lease: other.lease,
+    state: { cart: 2 },
+    baseVersion: (await desk.context({ lease: other.lease })).version,
+  });
   expect((await desk.context({ lease })).state.cart).toEqual({ value: 2, step: other.step.id, version: 2 });
 });
 
 it("sends a sticky layer's steps to the agent that holds it, and releases it at the end", async () => {
-  const { register, claim, complete, lease, runId } = await claimed('{ journey: J, steps: [{ id: a, hold: 1 }, { id: b, hold: 1 }] }');
+  const { register, claim, complete, lease, runId } = await claimed(
+    '{ journey: J, steps: [{ id: a, hold: 1 }, { id: b, hold: 1 }] }',
+  );
   const rival = await register(['hold']);
   await complete(lease, { result: 1 });
   expect((await claim(rival)).lease).toBeUndefined();
@@ -91,7 +102,9 @@ it('on cancel stops the agent, skips the rest and still cleans up', async () => 
 
 it("stops at the journey's timeout, and gives `finally` a time of its own", async () => {
   const { start, finish } = await hubOnTestClock();
-  const runId = await start('{ journey: J, timeout: 1s, steps: [{ id: r, get: {}, expect: { n: 1 }, eventually: 1m }], finally: [{ id: z, put: 1 }] }');
+  const runId = await start(
+    '{ journey: J, timeout: 1s, steps: [{ id: r, get: {}, expect: { n: 1 }, eventually: 1m }], finally: [{ id: z, put: 1 }] }',
+  );
   const { verdict, outcomes } = await finish(runId);
   expect(outcomes).toEqual({ r: 'skipped', z: 'passed' });
   expect(verdict.outcome).toBe('inconclusive');
@@ -101,13 +114,15 @@ it.each([
   [true, 'passed'],
   [false, 'inconclusive'],
 ])('holds a step until it is approved: %s', async (granted, outcome) => {
-  const { hub, finish, lease, runId } = await claimed('{ journey: J, steps: [{ id: w, put: 1, needsApproval: true }] }');
+  const { hub, finish, lease, runId } = await claimed(
+    '{ journey: J, steps: [{ id: w, put: 1, needsApproval: true }] }',
+  );
   expect(lease).toBeUndefined();
   await hub.runs.change(runId, (transition) => approve(transition, { by: 'operator', granted }));
   expect((await finish(runId)).verdict.outcome).toBe(outcome);
 });
 
-it("waits for an observer, whose error fails the run; one that is lost only warns", async () => {
+it('waits for an observer, whose error fails the run; one that is lost only warns', async () => {
   const { register, start, claim, complete, finish } = await hubOnTestClock();
   const observer = await register([], { name: 'watcher', observes: true });
   const journey = '{ journey: J, steps: [{ id: a, get: 1 }] }';
@@ -115,7 +130,13 @@ it("waits for an observer, whose error fails the run; one that is lost only warn
   await complete((await claim()).lease, { result: 1 });
   const { lease, events } = await claim(observer);
   expect(events.map(({ type }) => type)).toContain('attempt-ended');
-  await complete(lease, { result: null, findings: [{ kind: 'insecure', severity: 'error', message: 'Bad.', evidence: [1, 999] }] });
+  await complete(lease, {
+    result: null,
+    findings: [{ kind: 'insecure', severity: 'error', message: 'Bad.', evidence: [1, 999] }],
+  });
   expect((await finish(runId)).verdict).toMatchObject({ outcome: 'failed', findings: [{ evidence: [1] }] });
-  expect((await finish(await start(journey))).verdict).toMatchObject({ outcome: 'passed', findings: [{ kind: 'not-reviewed' }] });
+  expect((await finish(await start(journey))).verdict).toMatchObject({
+    outcome: 'passed',
+    findings: [{ kind: 'not-reviewed' }],
+  });
 });

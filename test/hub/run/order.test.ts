@@ -1,7 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { hubOnTestClock, play } from '../../support/hub.ts';
 
-const failing = (id, error: any = 'broke') => (step) => (step.id === id ? { error } : undefined);
+const failing =
+  (id, error: any = 'broke') =>
+  (step) =>
+    step.id === id ? { error } : undefined;
 
 describe('business order', () => {
   it('offers one step at a time, and hands results on', async () => {
@@ -34,33 +37,50 @@ finally:
   - { id: logout, put: {} }`,
       (step) => (step.id === 'pay' ? { error: 'broke', result: { total: 5 } } : undefined),
     );
-    expect(outcomes).toEqual({ pay: 'failed', look: 'passed', blind: 'skipped', ship: 'skipped', shipped: 'failed', refund: 'skipped', logout: 'passed' });
+    expect(outcomes).toEqual({
+      pay: 'failed',
+      look: 'passed',
+      blind: 'skipped',
+      ship: 'skipped',
+      shipped: 'failed',
+      refund: 'skipped',
+      logout: 'passed',
+    });
     expect(steps.shipped).toMatchObject({ afterSkip: true, attempts: 1 });
     expect(verdict).toMatchObject({ outcome: 'failed', cause: { step: 'pay' } });
     expect(verdict.findings).toContainEqual(expect.objectContaining({ kind: 'cleanup-skipped', step: 'refund' }));
   });
 
   it('does not send a step whose value never came, and says what was there', async () => {
-    const { order, steps, verdict } = await play('{ journey: J, steps: [{ id: a, get: { id: 1, name: x } }, { id: b, put: "${a.token}" }] }');
+    const { order, steps, verdict } = await play(
+      '{ journey: J, steps: [{ id: a, get: { id: 1, name: x } }, { id: b, put: "${a.token}" }] }',
+    );
     expect(order).toEqual(['a']);
     expect(steps.b.message).toBe('`a.token` is missing: `a` has `id` and `name`.');
     expect(verdict.outcome).toBe('failed');
   });
 
   it('fails when clean-up fails', async () => {
-    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1 }], finally: [{ id: z, put: 1 }] }', failing('z'));
+    const { verdict } = await play(
+      '{ journey: J, steps: [{ id: a, get: 1 }], finally: [{ id: z, put: 1 }] }',
+      failing('z'),
+    );
     expect(verdict.outcome).toBe('failed');
   });
 
   it('is inconclusive when every step was skipped', async () => {
-    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1, if: "1 > 2" }], finally: [{ id: z, get: 1 }] }');
+    const { verdict } = await play(
+      '{ journey: J, steps: [{ id: a, get: 1, if: "1 > 2" }], finally: [{ id: z, get: 1 }] }',
+    );
     expect(verdict.outcome).toBe('inconclusive');
   });
 });
 
 describe('judging', () => {
   it('shows the values behind a false assertion', async () => {
-    const { steps } = await play('{ journey: J, steps: [{ id: a, get: { n: 1.50 } }, { id: b, get: { n: 2 }, assert: [result.n == a.n] }] }');
+    const { steps } = await play(
+      '{ journey: J, steps: [{ id: a, get: { n: 1.50 } }, { id: b, get: { n: 2 }, assert: [result.n == a.n] }] }',
+    );
     expect(steps.b.message).toBe('`result.n == a.n` is false: result.n is 2, a.n is 1.50');
   });
 
@@ -68,19 +88,26 @@ describe('judging', () => {
     ['passed', 2, 'failed'],
     ['failed', 1, 'failed'],
   ])("never lets an agent's conclusion (%s) make a pass, and reports the conflict", async (conclusion, n, outcome) => {
-    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1, expect: { n: 1 } }] }', () => ({ result: { n }, conclusion }));
+    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1, expect: { n: 1 } }] }', () => ({
+      result: { n },
+      conclusion,
+    }));
     expect(verdict.outcome).toBe(outcome);
     expect(verdict.findings.map(({ kind }) => kind)).toContain('conflicting-conclusions');
   });
 
   it('warns of a write that no other layer confirmed', async () => {
-    const kinds = async (steps) => (await play(`{ journey: J, steps: ${steps} }`)).verdict.findings.map(({ kind }) => kind);
+    const kinds = async (steps) =>
+      (await play(`{ journey: J, steps: ${steps} }`)).verdict.findings.map(({ kind }) => kind);
     expect(await kinds('[{ id: a, put: 1 }]')).toEqual(['unverified']);
     expect(await kinds('[{ id: a, put: 1 }, { id: b, get: { n: 1 }, expect: { n: 1 } }]')).toEqual([]);
   });
 
   it('holds a step to its budget', async () => {
-    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1, under: 100ms }] }', () => ({ result: {}, durationMs: 101 }));
+    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: 1, under: 100ms }] }', () => ({
+      result: {},
+      durationMs: 101,
+    }));
     expect(verdict.cause.kind).toBe('over-budget');
   });
 
@@ -89,16 +116,37 @@ describe('judging', () => {
     ['{ get: / }', 'expect: { status: 404 }', { status: 404 }, 'passed'],
     ['{ get: / }', 'assert: [result.status == 404]', { status: 404 }, 'passed'],
     ['{ post: /, graphql: "{ a }" }', '', { status: 200, body: { errors: [{ message: 'no' }] } }, 'failed'],
-    ['{ post: /, graphql: "{ a }" }', 'expect: { body: { data: null } }', { status: 200, body: { data: null, errors: [{}] } }, 'failed'],
-    ['{ post: /, graphql: "{ a }" }', 'expect: { body: { errors: [{ message: no }] } }', { status: 200, body: { errors: [{ message: 'no' }] } }, 'passed'],
-    ['{ post: /, json: { jsonrpc: "2.0", method: a, id: 1 } }', '', { status: 200, body: { error: { code: 1 } } }, 'failed'],
+    [
+      '{ post: /, graphql: "{ a }" }',
+      'expect: { body: { data: null } }',
+      { status: 200, body: { data: null, errors: [{}] } },
+      'failed',
+    ],
+    [
+      '{ post: /, graphql: "{ a }" }',
+      'expect: { body: { errors: [{ message: no }] } }',
+      { status: 200, body: { errors: [{ message: 'no' }] } },
+      'passed',
+    ],
+    [
+      '{ post: /, json: { jsonrpc: "2.0", method: a, id: 1 } }',
+      '',
+      { status: 200, body: { error: { code: 1 } } },
+      'failed',
+    ],
     ['{ get: / }', '', { status: 200, body: { ok: false } }, 'failed'],
     ['{ get: / }', 'expect: { body: { ok: false } }', { status: 200, body: { ok: false } }, 'passed'],
-  ])("applies the layer's and the system's defaults to %s, unless the step speaks: %s", async (api, extra, result: any, outcome) => {
-    const system = `{ url: "http://x.test"${result.body?.ok === false ? ', expect: { body: { ok: true } }' : ''} }`;
-    const { verdict } = await play(`{ journey: J, systems: { s: ${system} }, steps: [{ id: a, api: ${api}, ${extra} }] }`, () => ({ result }));
-    expect(verdict.outcome).toBe(outcome);
-  });
+  ])(
+    "applies the layer's and the system's defaults to %s, unless the step speaks: %s",
+    async (api, extra, result: any, outcome) => {
+      const system = `{ url: "http://x.test"${result.body?.ok === false ? ', expect: { body: { ok: true } }' : ''} }`;
+      const { verdict } = await play(
+        `{ journey: J, systems: { s: ${system} }, steps: [{ id: a, api: ${api}, ${extra} }] }`,
+        () => ({ result }),
+      );
+      expect(verdict.outcome).toBe(outcome);
+    },
+  );
 
   it('compares facts, with the currency that `minor` states', async () => {
     const journey = (currency) => `journey: J
@@ -109,7 +157,9 @@ agree: { amount: { as: money, values: ["\${page.total}", 1234.5, "\${minor(db.ce
   });
 
   it('is inconclusive when a fact cannot be read', async () => {
-    const { verdict } = await play('{ journey: J, steps: [{ id: a, get: "1.234" }], agree: { n: { as: number, values: ["${a}", 1234] } } }');
+    const { verdict } = await play(
+      '{ journey: J, steps: [{ id: a, get: "1.234" }], agree: { n: { as: number, values: ["${a}", 1234] } } }',
+    );
     expect(verdict).toMatchObject({ outcome: 'inconclusive', summary: expect.stringMatching(/locale/) });
   });
 });
@@ -119,7 +169,9 @@ describe('repeating', () => {
   const step = (keys) => `{ journey: J, steps: [{ id: a, get: 1, ${keys} }] }`;
 
   it('reads until the expectations hold, counting an evaluation error as not yet', async () => {
-    const { steps } = await play(step('eventually: 5s, assert: [result.row.n == 3]'), (_step, { length }) => ({ result: length < 2 ? {} : { row: { n: length } } }));
+    const { steps } = await play(step('eventually: 5s, assert: [result.row.n == 3]'), (_step, { length }) => ({
+      result: length < 2 ? {} : { row: { n: length } },
+    }));
     expect(steps.a).toMatchObject({ outcome: 'passed', attempts: 3 });
   });
 
@@ -129,19 +181,29 @@ describe('repeating', () => {
   });
 
   it('goes on reading while a check must hold', async () => {
-    expect((await play(step('holds: 1s, expect: { n: { $gt: 0 } }'), counting)).steps.a).toMatchObject({ outcome: 'passed', durationMs: 1000 });
-    expect((await play(step('eventually: 5s, holds: 1s, expect: { n: 2 }'), counting)).steps.a).toMatchObject({ outcome: 'failed', attempts: 3 });
+    expect((await play(step('holds: 1s, expect: { n: { $gt: 0 } }'), counting)).steps.a).toMatchObject({
+      outcome: 'passed',
+      durationMs: 1000,
+    });
+    expect((await play(step('eventually: 5s, holds: 1s, expect: { n: 2 }'), counting)).steps.a).toMatchObject({
+      outcome: 'failed',
+      attempts: 3,
+    });
   });
 
   it('retries a bounded number of times, and records why', async () => {
     const { steps, log } = await play(step('retry: 2'), failing('a'));
     expect(steps.a).toMatchObject({ outcome: 'failed', attempts: 3 });
-    expect(log.flatMap((event: any) => (event.type === 'step-offered' && event.reason) || [])).toEqual(['retry', 'retry']);
+    expect(log.flatMap((event: any) => (event.type === 'step-offered' && event.reason) || [])).toEqual([
+      'retry',
+      'retry',
+    ]);
   });
 
   it('lets a write that timed out settle before the reads give up', async () => {
     const journey = '{ journey: J, steps: [{ id: pay, put: 1 }, { id: a, get: 1, expect: { n: 4 } }] }';
-    const answer = (kind) => (sent, all) => (sent.id === 'pay' ? { error: { kind, message: 'broke' } } : counting(sent, all));
+    const answer = (kind) => (sent, all) =>
+      sent.id === 'pay' ? { error: { kind, message: 'broke' } } : counting(sent, all);
     expect((await play(journey, answer('timeout'))).outcomes.a).toBe('passed');
     expect((await play(journey, answer('system'))).steps.a).toMatchObject({ outcome: 'failed', attempts: 1 });
   });
@@ -176,13 +238,20 @@ outputs: { greeting: "\${make}" }
 finally: [{ id: drop, put: "\${make}" }]`,
     });
     expect(order).toEqual(['user.make', 'make', 'last', 'user.drop']);
-    expect(sent.map(({ actor, input }) => [actor, input])).toEqual([['buyer', 'hello ada'], ['user', 'hello ada'], ['user', 1], ['buyer', 'hello ada']]);
+    expect(sent.map(({ actor, input }) => [actor, input])).toEqual([
+      ['buyer', 'hello ada'],
+      ['user', 'hello ada'],
+      ['user', 1],
+      ['buyer', 'hello ada'],
+    ]);
     expect(verdict.outcome).toBe('passed');
   });
 
   it('runs steps side by side, and merges their sessions in the order written', async () => {
     const table = await hubOnTestClock();
-    await table.start('{ journey: J, steps: [{ id: both, parallel: [{ id: a, put: 1 }, { id: b, put: 1 }] }, { id: c, get: ["${a}", "${b}"] }] }');
+    await table.start(
+      '{ journey: J, steps: [{ id: both, parallel: [{ id: a, put: 1 }, { id: b, put: 1 }] }, { id: c, get: ["${a}", "${b}"] }] }',
+    );
     const claims = [await table.claim(), await table.claim()].sort((x, y) => y.step.id.localeCompare(x.step.id));
     for (const { lease, step } of claims) {
       const cookies = ['shared', step.id].map((name) => ({ name, value: step.id, domain: 'x.test' }));
@@ -205,6 +274,10 @@ steps:
   - { id: d, get: 1, actor: other }`,
     () => ({ result: { status: 200, body: 'abc' } }),
   );
-  expect(sent[2].session).toEqual({ cookies: [], headers: { 'http://x.test:81': { 'x-token': 'abc' } }, storage: { 'http://x.test:81': { n: '1' } } });
+  expect(sent[2].session).toEqual({
+    cookies: [],
+    headers: { 'http://x.test:81': { 'x-token': 'abc' } },
+    storage: { 'http://x.test:81': { n: '1' } },
+  });
   expect(sent[3].session).toEqual({ cookies: [], headers: {}, storage: {} });
 });

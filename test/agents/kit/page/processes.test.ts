@@ -1,26 +1,9 @@
-import { execFileSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { LOOPBACK_ONLY, startPages } from '../../../support/pages.ts';
-
-function processes() {
-  return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' })
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([pid, , state]) => pid && !state!.startsWith('Z'))
-    .map(([pid, parent, , ...args]) => ({ pid: Number(pid), parent: Number(parent), command: args.join(' ') }));
-}
-
-function descendants(pid, all = processes()) {
-  return all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendants(child.pid, all)]);
-}
-
-async function expectGone(started) {
-  expect(started.length).toBeGreaterThan(1);
-  const left = () => processes().filter(({ pid }) => started.some((each) => each.pid === pid));
-  await expect.poll(left, { timeout: 20_000 }).toEqual([]);
-}
+import { descendants, expectGone } from '../../../support/processes.ts';
 
 async function startAgent(layer) {
   const site = await startPages();
