@@ -46,13 +46,14 @@ export async function runJourney(
   const settings = projectOptions(options, { ...process.env, ...options.variables });
   const file = typeof given === 'string' ? resolve(given) : join(settings.cwd, 'journey');
   const project = await openProject(settings, file);
+  if (hasErrors(project.problems)) throw invalid(project.problems);
   const loaded = await (typeof given === 'string'
     ? loadJourneyFile(file, project)
     : compileSource(file, sourceOfValue(file, toJson(given)), project));
   const prepared =
     loaded.journey &&
     prepareRuns(loaded.journey, { ...project, build, inputs: toJson(options.inputs ?? {}) as JsonObject });
-  const problems = [...project.problems, ...loaded.problems, ...(prepared?.problems ?? [])];
+  const problems = [...loaded.problems, ...(prepared?.problems ?? [])];
   if (!prepared || hasErrors(problems)) throw invalid(problems);
 
   const stopSystems = await launchSystems([project], signal);

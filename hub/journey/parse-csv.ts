@@ -71,6 +71,17 @@ export function parseCsv(file: string, text: string, wanted: string[], problems:
       'Quote a cell that holds the delimiter, and remove notes below the table.',
     );
   }
+  for (const { line } of rows.length > 1 ? strayRows(rows) : []) {
+    const message = 'This row looks like a total or a row of units, and will run as a case.';
+    problems.push({
+      severity: 'warning',
+      code: 'odd-case',
+      message,
+      hint: 'Remove it if it is none.',
+      place: { file, line, column: 1 },
+      text,
+    });
+  }
   const value = rows.map(({ cells }) =>
     Object.fromEntries(names.flatMap((name, index) => (name === '' ? [] : [[name, cells[index] ?? '']]))),
   );
@@ -106,6 +117,12 @@ function read(text: string, delimiter: string, inputs: Map<string, string>): Rea
   // Files that were joined end to end repeat their header.
   const rows = all.slice(at + 1).filter(({ cells }) => cells.join() !== header?.cells.join());
   return header && { header, rows, matches };
+}
+
+function strayRows(rows: Row[]): Row[] {
+  const [first, last] = [rows[0] as Row, rows.at(-1) as Row];
+  const isUnits = first.cells.some((cell) => /^(\p{Sc}|%|[([].{1,8}[)\]])$/u.test(cell));
+  return [...(isUnits ? [first] : []), ...(/^(grand |sub)?(total|sum)\b/i.test(last.cells[0] ?? '') ? [last] : [])];
 }
 
 function filled({ cells }: Row): number {

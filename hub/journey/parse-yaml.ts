@@ -87,16 +87,26 @@ class Reader {
           pos[0],
           'syntax',
           `${message.replace(/\.$/, '')}.`,
-          HINTS[code] ?? 'Check the quotes, brackets and indentation here.',
+          this.#pastingHint(line) ?? HINTS[code] ?? 'Check the quotes, brackets and indentation here.',
         );
     }
     if (errors.length > 0) throw new Unreadable();
   }
 
+  #lineText(line: number): string {
+    return this.#text.slice(this.#lines.lineStarts[line - 1], this.#lines.lineStarts[line]);
+  }
+
+  /** Leftovers of copying from a web page or a chat. */
+  #pastingHint(line: number): string | undefined {
+    if (this.#lineText(line).startsWith('```')) return 'Remove the Markdown fences (```) around it.';
+    return this.#lineText(line).includes('\u00a0')
+      ? 'This line holds a no-break space; type an ordinary one.'
+      : undefined;
+  }
+
   #quotingHint(line: number): string | undefined {
-    const text = this.#text
-      .slice(this.#lines.lineStarts[line - 1], this.#lines.lineStarts[line])
-      .replace(/"[^"]*"|'[^']*'/g, (quoted) => (quoted.includes('${') ? '""' : quoted));
+    const text = this.#lineText(line).replace(/"[^"]*"|'[^']*'/g, (quoted) => (quoted.includes('${') ? '""' : quoted));
     const [, bare] =
       /(?:(?<!\$)\{|[[,]) *(?:[\w$-]+: +)?([^\s,{}[\]"]*\$\{[^}]*\}(?:[^,{}[\]\n]|(?<=\$)\{[^}]*\})*)/.exec(text) ?? [];
     return bare && `Write it as "${bare.trim()}".`;

@@ -86,6 +86,14 @@ describe('cases', () => {
     );
   });
 
+  it('come with a warning where a row looks like units or a total', async () => {
+    const { problems } = await withCases('c.csv', 'sku,unitPrice\n,€\na,1\nTotal,1\n');
+    expect(problems.map(({ code, place }) => [code, place.line])).toEqual([
+      ['odd-case', 2],
+      ['odd-case', 4],
+    ]);
+  });
+
   it('give each run a reference of its own that fits an ERP', async () => {
     const refs = (await withCases('c.csv', CLEAN)).requests.map(({ header }) => header.ref);
     expect(new Set(refs).size).toBe(2);

@@ -19,7 +19,7 @@ it.each(readdirSync(FIXTURES))('reports every problem of %s, and no other', asyn
   expect(requests).toEqual([]);
 });
 
-const aliases = Array.from({ length: 12 }, (_, at) => `a${at + 1}: &a${at + 1} [${Array(9).fill(`*a${at}`)}]`);
+const aliases = Array.from({ length: 12 }, (_, at) => `a${at + 1}: &a${at + 1} [${Array(9).fill(`*a${at}`).join()}]`);
 
 it.each([
   ['too-large', `journey: J\n#${'x'.repeat(2_000_000)}`],
