@@ -174,7 +174,7 @@ export class Hub extends EventEmitter<HubEvents> {
     clearInterval(this.#sweeper);
     await this.#sweeping;
     await this.runs.idle();
-    if (this.#pool !== SHARED_POOL) await this.store.removeAgents(this.#pool);
+    if (this.#pool !== SHARED_POOL) await this.store.removeAgents({ pool: this.#pool });
     await this.store.close();
   }
 

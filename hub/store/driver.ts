@@ -9,6 +9,10 @@ export interface Driver {
   blob: string;
   /** What follows a subquery that picks work, so that takers pass over one another's rows. */
   skipLocked: string;
+  /** What makes hubs that start together migrate one after another, where transactions alone do not. */
+  migrationLock: Statement[];
+  /** A quick way to reach the other hubs, where the engine has one. */
+  hints?: { send: (text: string) => Statement; listen: (listener: (text: string) => void) => void };
   query<Row>(...statement: Statement): Promise<Row[]>;
   /** Runs the statements as one transaction. False, with nothing changed, if one would repeat a unique key. */
   transact(statements: readonly Statement[]): Promise<boolean>;

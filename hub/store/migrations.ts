@@ -6,7 +6,7 @@ const MIGRATIONS: ((driver: Driver) => string[])[] = [
   ({ blob }) => [
     `create table runs (
       id text primary key, pool text not null, journey text not null, environment text, build text, request_id text unique,
-      started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint)`,
+      started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint, bytes bigint)`,
     'create index runs_by_journey on runs (journey, id)',
     'create index runs_by_outcome on runs (outcome, id)',
     'create index runs_due on runs (wake_at) where wake_at is not null',
@@ -19,6 +19,9 @@ const MIGRATIONS: ((driver: Driver) => string[])[] = [
       primary key (run_id, step))`,
     'create index offers_ready on offers (pool, queue, ready_at)',
     'create table agents (id text primary key, pool text not null, seen_at bigint not null, json text not null)',
+    'create table decisions (run_id text not null, step text not null, json text not null, primary key (run_id, step))',
+    `create table tokens (
+      name text primary key, hash text not null, scopes text not null, created_at bigint not null, revoked_at bigint)`,
     'create table releases (agent_id text not null, run_id text not null, primary key (agent_id, run_id))',
     `create table artifacts (
       run_id text not null, id text not null, part integer not null, bytes ${blob} not null, primary key (run_id, id, part))`,
@@ -39,6 +42,7 @@ export async function migrate(driver: Driver): Promise<void> {
   for (const [index, migration] of [...MIGRATIONS.entries()].slice(found)) {
     // Of several hubs that start at once, one inserts the number; the others' transactions fall away.
     await driver.transact([
+      ...driver.migrationLock,
       ['create table if not exists migrations (version integer primary key)'],
       ['insert into migrations (version) values (?)', [index + 1]],
       ...migration(driver).map((sql): Statement => [sql]),

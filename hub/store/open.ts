@@ -8,7 +8,7 @@ import { SqlStore } from './sql-store.ts';
 import { sqliteDriver } from './sqlite.ts';
 import type { Store } from './store.ts';
 
-/** Opens the store at `sqlite:FILE`, and brings its schema up to date. */
+/** Opens the store at `sqlite:FILE` or `postgres://…`, and brings its schema up to date. */
 export async function openStore(url: string): Promise<Store> {
   let driver: Driver | undefined;
   try {
@@ -26,9 +26,10 @@ export async function openStore(url: string): Promise<Store> {
   }
 }
 
-function openDriver(url: string): Promise<Driver> {
+async function openDriver(url: string): Promise<Driver> {
+  if (/^postgres(ql)?:\/\//.test(url)) return (await import('./postgres.ts')).postgresDriver(url);
   if (!url.startsWith('sqlite:'))
-    throw new Refusal('bad-store', 'The store must be `sqlite:FILE`.', 'Check `--store`.');
+    throw new Refusal('bad-store', 'The store must be `postgres://…` or `sqlite:FILE`.', 'Check `--store`.');
   const file = url.slice('sqlite:'.length);
   if (file !== ':memory:') mkdirSync(dirname(file), { recursive: true });
   return sqliteDriver(file);

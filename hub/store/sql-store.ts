@@ -1,22 +1,41 @@
 /** The store, in SQL that every engine takes. */
+import { randomUUID } from 'node:crypto';
 import type { Driver, SqlValue, Statement } from './driver.ts';
-import type { AgentRecord, Change, RunFilter, RunRecord, Store, StoredEvent } from './store.ts';
+import { pruneRuns, type Retention } from './prune.ts';
+import type { AgentRecord, Change, Decision, Hint, RunFilter, RunRecord, Store, StoredEvent } from './store.ts';
+import { TokenStore } from './tokens.ts';
 
 /** How long a taken offer stays hidden. If its taker dies before claiming it, it then shows again. */
 const RESERVATION_MS = 1000;
+
+/** A hint must stay small; polling finds the rest. */
+const HINTED = 20;
 
 const RUN_COLUMNS = `id, pool, journey, environment, build, request_id as "requestId", started_at as "startedAt",
   ended_at as "endedAt", outcome, summary`;
 
 export class SqlStore implements Store {
+  readonly tokens: TokenStore;
   readonly #driver: Driver;
+  readonly #sender = randomUUID();
 
   constructor(driver: Driver) {
     this.#driver = driver;
+    this.tokens = new TokenStore(driver);
+  }
+
+  onHint(listener: (hint: Hint) => void): void {
+    this.#driver.hints?.listen((text) => {
+      if (!text.startsWith(this.#sender)) listener(JSON.parse(text.slice(this.#sender.length)) as Hint);
+    });
   }
 
   commit(change: Change): Promise<boolean> {
-    return this.#driver.transact([...statementsFor(change)]);
+    const { runId, offers: { list = [] } = {}, ended } = change;
+    const offers = list.slice(0, HINTED).map(({ queue, readyAt }) => ({ queue: queue.slice(0, 200), readyAt }));
+    const hint: Hint = { runId, offers, ended: ended?.agents.slice(0, HINTED) };
+    const notice = (offers.length > 0 || ended) && this.#driver.hints?.send(this.#sender + JSON.stringify(hint));
+    return this.#driver.transact([...statementsFor(change), ...(notice ? [notice] : [])]);
   }
 
   async readEvents(runId: string, after = 0): Promise<StoredEvent[]> {
@@ -56,6 +75,30 @@ export class SqlStore implements Store {
       values,
     );
     return rows.map(withoutNulls);
+  }
+
+  async countOpenRuns(pool: string): Promise<number> {
+    return (
+      (await this.#column<number>("select count(*) from runs where outcome = 'running' and pool = ?", [pool]))[0] ?? 0
+    );
+  }
+
+  prune(retention: Retention): Promise<number> {
+    return pruneRuns(this.#driver, retention);
+  }
+
+  async leaveDecision(decision: Decision): Promise<void> {
+    const sql = 'insert into decisions (run_id, step, json) values (?, ?, ?) on conflict do nothing';
+    await this.#driver.query(sql, [decision.runId, decision.step, JSON.stringify(decision)]);
+  }
+
+  async decisionsFor(pool: string): Promise<Decision[]> {
+    const sql = 'select json from decisions where (select pool from runs where id = run_id) = ?';
+    return (await this.#column<string>(sql, [pool])).map((json) => JSON.parse(json) as Decision);
+  }
+
+  async removeDecision({ runId, step }: Decision): Promise<void> {
+    await this.#driver.query('delete from decisions where run_id = ? and step = ?', [runId, step]);
   }
 
   dueRuns(time: number): ReturnType<Store['dueRuns']> {
@@ -115,10 +158,10 @@ export class SqlStore implements Store {
     return this.#agents('pool = ? and seen_at >= ?', [pool, seenSince]);
   }
 
-  async removeAgents(pool: string): Promise<void> {
+  async removeAgents({ pool = '', seenBefore = 0 }: Parameters<Store['removeAgents']>[0]): Promise<void> {
     await this.#driver.transact([
-      ['delete from releases where agent_id in (select id from agents where pool = ?)', [pool]],
-      ['delete from agents where pool = ?', [pool]],
+      ['delete from agents where pool = ? or seen_at < ?', [pool, seenBefore]],
+      ['delete from releases where agent_id not in (select id from agents)'],
     ]);
   }
 
@@ -175,8 +218,11 @@ function* statementsFor({ runId, created, events, offers, wakeAt, ended }: Chang
     return;
   }
   yield [
-    'update runs set wake_at = null, ended_at = ?, outcome = ?, summary = ? where id = ?',
-    [ended.at, ended.outcome, ended.summary, runId],
+    `update runs set wake_at = null, ended_at = ?, outcome = ?, summary = ?,
+       bytes = ? + (select sum(length(json)) from events where run_id = ?)
+         + (select coalesce(sum(length(bytes)), 0) from artifacts where run_id = ?)
+     where id = ?`,
+    [ended.at, ended.outcome, ended.summary, ended.verdict.length, runId, runId, runId],
   ];
   yield ['insert into verdicts (run_id, json) values (?, ?)', [runId, ended.verdict]];
   yield ['delete from sealed where run_id = ?', [runId]];

@@ -25,6 +25,7 @@ export async function sqliteDriver(file: string): Promise<Driver> {
   return {
     blob: 'blob',
     skipLocked: '',
+    migrationLock: [],
     query: async <Row>(...statement: Statement) => run(...statement) as Row[],
     async transact(statements) {
       try {

@@ -1,6 +1,8 @@
 /** Where runs are kept. Hubs hold nothing that is not here, so any hub can carry on any run. */
 import type { RunOutcome } from '../../shared/step.ts';
 import type { Offer } from '../run/offers.ts';
+import type { Retention } from './prune.ts';
+import type { TokenStore } from './tokens.ts';
 
 /** An event as stored: masked JSON, and beside it, while its run lasts, the sealed original if that differs. */
 export interface StoredEvent {
@@ -64,10 +66,31 @@ export interface AgentRecord {
   version?: string;
   layers: { name: string; input?: object; result?: object }[];
   observes: boolean;
+  /** The name of the token that registered it. */
+  owner?: string;
   seenAt: number;
 }
 
+/** An operator's answer to a step that waits for approval. */
+export interface Decision {
+  runId: string;
+  step: string;
+  by: string;
+  granted: boolean;
+}
+
+/** Word from another hub that there is something to look at. It may never arrive. */
+export interface Hint {
+  runId: string;
+  offers: Pick<Offer, 'queue' | 'readyAt'>[];
+  /** The agents to release, once the run has ended. */
+  ended?: string[];
+}
+
 export interface Store {
+  readonly tokens: TokenStore;
+  onHint(listener: (hint: Hint) => void): void;
+
   /** False if another hub changed the run first, or another run has the same `requestId`; nothing is stored then. */
   commit(change: Change): Promise<boolean>;
   readEvents(runId: string, after?: number): Promise<StoredEvent[]>;
@@ -75,6 +98,13 @@ export interface Store {
   getRun(id: string): Promise<RunRecord | undefined>;
   /** Newest first. */
   listRuns(filter: RunFilter): Promise<RunRecord[]>;
+  countOpenRuns(pool: string): Promise<number>;
+  /** Returns how many runs it removed. */
+  prune(retention: Retention): Promise<number>;
+  /** Left for the hub that has the run, which may be out of anyone else's reach. The first for a step stands. */
+  leaveDecision(decision: Decision): Promise<void>;
+  decisionsFor(pool: string): Promise<Decision[]>;
+  removeDecision(decision: Decision): Promise<void>;
   /** Unfinished runs, of any pool, whose time to be looked at came before `time`. */
   dueRuns(time: number): Promise<{ id: string; pool: string; wakeAt: number }[]>;
   /** What an observer returned for the latest passing runs of a journey. */
@@ -89,7 +119,8 @@ export interface Store {
   saveAgent(agent: AgentRecord): Promise<void>;
   getAgent(id: string): Promise<AgentRecord | undefined>;
   listAgents(pool: string, seenSince: number): Promise<AgentRecord[]>;
-  removeAgents(pool: string): Promise<void>;
+  /** Those of a pool, and those of any pool that were last seen before a time. */
+  removeAgents(which: { pool?: string; seenBefore?: number }): Promise<void>;
 
   putArtifact(runId: string, id: string, part: number, bytes: Buffer): Promise<void>;
   getArtifact(runId: string, id: string): Promise<Buffer | undefined>;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 
 /** Seeded, so that a failure repeats. */
 export function holdsFor(...args: [...fc.Arbitrary<any>[], (...values: any[]) => void | boolean]) {
-  fc.assert((fc.property as any)(...args), { seed: 20_261_225, numRuns: 300 });
+  void fc.assert((fc.property as any)(...args), { seed: 20_261_225, numRuns: 300 });
 }
 
 /** JSON number text that a double is likely to alter: long, or with trailing zeros. */
