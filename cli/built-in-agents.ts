@@ -8,4 +8,6 @@ export const BUILT_IN_AGENTS: Record<string, () => Promise<Agent>> = {
   data: async () => (await import('../agents/data/agent.ts')).createDataAgent(),
   erp: async () => (await import('../agents/erp/agent.ts')).createErpAgent(),
   code: async () => (await import('../agents/code/agent.ts')).createCodeAgent(),
+  security: async () => (await import('../agents/security/agent.ts')).createSecurityAgent(),
+  performance: async () => (await import('../agents/performance/agent.ts')).createPerformanceAgent(),
 };

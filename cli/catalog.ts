@@ -4,10 +4,12 @@ import { codeManifest } from '../agents/code/manifest.ts';
 import { dataManifest } from '../agents/data/manifest.ts';
 import { erpManifest } from '../agents/erp/manifest.ts';
 import { mobileManifest } from '../agents/mobile/manifest.ts';
+import { performanceManifest } from '../agents/performance/manifest.ts';
+import { securityManifest } from '../agents/security/manifest.ts';
 import { webManifest } from '../agents/web/manifest.ts';
 import type { Catalog } from '../shared/manifest.ts';
 
 export const catalog: Catalog = {
   layers: [apiManifest, webManifest, mobileManifest, dataManifest, erpManifest, codeManifest],
-  observers: [],
+  observers: [securityManifest, performanceManifest],
 };

@@ -12,5 +12,8 @@ systems:
     url: ${env.?SHOP_URL.orValue('http://127.0.0.1:4170')}
     auth: { basic: { user: reader, password: "${secrets.ERP_PASSWORD}" } }
 
+performance:
+  minIncrease: 1s       # the shop shares its machine with two browsers that are starting
+
 secrets:
   SHOP_PASSWORD: [shop]

@@ -1,4 +1,4 @@
-import { textOf, valueAt } from '../../shared/json.ts';
+import { type JsonObject, textOf, valueAt } from '../../shared/json.ts';
 import type { LayerManifest } from '../../shared/manifest.ts';
 import { httpKeys } from '../kit/http/settings.ts';
 import { erpInput, erpKeys } from './input.ts';
@@ -14,6 +14,10 @@ export const erpManifest: LayerManifest = {
     keys: { ...httpKeys, ...erpKeys },
     fits: (settings) => 'erp' in settings && 'url' in settings,
     example: '{ erp: s4hana, url: "https://erp.example.com" }',
+    // A plain service may hold no ledger, so it is asked for its root.
+    probe: ({ erp, ledger }): JsonObject => ({
+      erp: erp === 'odata' && !ledger ? { query: { entity: '.' } } : { posting: { reference: 'THROUGHLINE' } },
+    }),
   },
   traits(input) {
     const action = ['posting', 'query', 'create'].find((key) => valueAt(input, [key]) !== undefined);

@@ -95,7 +95,12 @@ async function emulationOf(
 }
 
 async function openDevice({ system, confinement }: PageStep, kind: 'browser' | 'app'): Promise<PhoneDriver> {
-  const { appium, capabilities, testIdAttribute = DEFAULT_TEST_ID } = settingsOf(mobileSettings, system);
+  const {
+    appium,
+    capabilities,
+    appStorage = [],
+    testIdAttribute = DEFAULT_TEST_ID,
+  } = settingsOf(mobileSettings, system);
   if (!appium || !capabilities) {
     throw new StepFailure(
       'setup',
@@ -117,7 +122,7 @@ async function openDevice({ system, confinement }: PageStep, kind: 'browser' | '
   try {
     return new PhoneDriver(
       await WebDriverSession.start(appium, { ...defaults, ...w3cCapabilities(capabilities) }),
-      { kind },
+      { kind, appStorage },
       testIdAttribute,
     );
   } catch (error) {

@@ -2,6 +2,7 @@
 import type { Eyes, Landmark } from '../kit/page/driver.ts';
 import { outline } from '../kit/page/page-eyes.ts';
 import { isSensitive } from '../kit/page/sensitive.ts';
+import { readAppStorage } from './app-storage.ts';
 import { type Platform, roleOf } from './platforms.ts';
 import type { WebDriverSession } from './webdriver.ts';
 
@@ -11,14 +12,15 @@ interface View extends Landmark {
   alerts: boolean;
 }
 
-export function appEyes(session: WebDriverSession, platform: Platform): Eyes {
+export function appEyes(session: WebDriverSession, platform: Platform, storedFiles: string[]): Eyes {
   const views = async (): Promise<View[]> => viewsOf(await session.get<string>('/source'), platform);
   const linesOf = (some: View[]): string[] => [...new Set(some.flatMap(({ words }) => words))];
   return {
     landmarks: views,
     async look() {
       const all = await views();
-      return { text: linesOf(all).join('\n'), alerts: linesOf(all.filter(({ alerts }) => alerts)) };
+      const storage = await readAppStorage(session, storedFiles);
+      return { text: linesOf(all).join('\n'), alerts: linesOf(all.filter(({ alerts }) => alerts)), storage };
     },
     async snapshot(secrets) {
       const named = (await views()).filter(({ role, name, testId }) => role || name || testId);

@@ -30,10 +30,10 @@ export class AppSurface implements Surface<ElementRef> {
   #appId: string | undefined;
   #search: { direction: Direction; source?: string } = { direction: 'up' };
 
-  constructor(session: WebDriverSession) {
+  constructor(session: WebDriverSession, storedFiles: string[]) {
     this.#session = session;
     this.platform = platformOf(session.capabilities);
-    this.eyes = appEyes(session, this.platform);
+    this.eyes = appEyes(session, this.platform, storedFiles);
   }
 
   async url(): Promise<undefined> {

@@ -22,7 +22,9 @@ import type { Surface } from './surface.ts';
 import { hasCode, PHONE, type WebDriverSession } from './webdriver.ts';
 
 /** The emulated phone comes with a view of its traffic, and a way to end its browser that no frozen page can hold up. */
-export type PhoneKind = { kind: 'emulated'; watch: Watch; quit: () => Promise<void> } | { kind: 'browser' | 'app' };
+export type PhoneKind =
+  | { kind: 'emulated'; watch: Watch; quit: () => Promise<void> }
+  | { kind: 'browser' | 'app'; appStorage: string[] };
 
 export class PhoneDriver implements Driver {
   readonly device = PHONE;
@@ -40,7 +42,7 @@ export class PhoneDriver implements Driver {
     this.#phone = phone;
     this.#testIdAttribute = testIdAttribute;
     this.watch = phone.kind === 'emulated' ? phone.watch : undefined;
-    this.#app = phone.kind === 'app' ? new AppSurface(session) : undefined;
+    this.#app = phone.kind === 'app' ? new AppSurface(session, phone.appStorage) : undefined;
     this.#deviceSession = phone.kind === 'browser' ? new DeviceSession(session) : undefined;
     this.#surface = this.#app ?? this.#newPage();
     // An app's dialog is made of views, which a journey may tap, so only a page's is dismissed unasked.

@@ -14,6 +14,7 @@ export const mobileSettings = z.object({
   device: z.string().optional().describe('The phone to emulate for mobile web (default Pixel 7)'),
   appium: urlField.optional().describe('An Appium server or device cloud, in place of the emulated phone'),
   capabilities: objectField.optional().describe("The Appium session's capabilities"),
+  appStorage: z.array(z.string()).optional().describe("An app's files to read after each step, to check for secrets"),
 });
 
 /** What a system's mobile steps run on: the phone that we emulate, or the browser or an app of someone's device. */

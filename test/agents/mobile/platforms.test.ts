@@ -22,7 +22,7 @@ const ANSWERS = {
 };
 
 /** Runs the actions against a stand-in server. A function in `answers` is given the commands so far. */
-async function record(capabilities, input, answers = {}) {
+async function record(capabilities, input, answers = {}, settings = {}) {
   const sent: any[] = [];
   const server = createServer(async (request, response) => {
     const body = JSON.parse((await text(request)) || '{}');
@@ -41,7 +41,7 @@ async function record(capabilities, input, answers = {}) {
   onTestFinished(() => server.close().closeAllConnections());
   const agent = createMobileAgent();
   const appium = `http://ada:k%40y@127.0.0.1:${(server.address() as any).port}/wd/hub`;
-  const done = await performStep(agent, { input, system: { appium, capabilities } });
+  const done = await performStep(agent, { input, system: { appium, capabilities, ...settings } });
   await agent.close!();
   expect(done.error).toBeUndefined();
   const bodies = (wanted) => sent.filter(({ name }) => name === wanted).map(({ body }) => body);
@@ -149,4 +149,21 @@ it('scrolls down to a target, and back up from the end of the screen', async () 
     ['touch', 640, 160],
     ['touch', 160, 640],
   ]);
+});
+
+it("reads the app's files that the device gives, by key where they have keys", async () => {
+  const files = {
+    '@com.shop/shared_prefs/auth.xml': '<map><string name="accessToken">abc123</string></map>',
+    '@com.shop/files/state.json': '{"cart":7}',
+  };
+  const pull = (sent) => {
+    const text = files[sent.at(-1).body.args[0].remotePath];
+    return text ? btoa(text) : { error: 'unknown error', message: 'No such file' };
+  };
+  const appStorage = [...Object.keys(files), '@com.shop/absent'];
+  const { done } = await record(android, [{ press: 'Enter' }], { 'mobile: pullFile': pull }, { appStorage });
+  expect(done.observations.find(({ kind }) => kind === 'screen').storage).toEqual({
+    '@com.shop/shared_prefs/auth.xml': { accessToken: 'abc123' },
+    '@com.shop/files/state.json': { content: '{"cart":7}' },
+  });
 });
