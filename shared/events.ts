@@ -3,6 +3,7 @@ import type { Finding } from './finding.ts';
 import type { Json, JsonObject, Path } from './json.ts';
 import type { Effect } from './manifest.ts';
 import type { Observation } from './observation.ts';
+import type { Span } from './span.ts';
 import type { Conclusion, RunOutcome, StepError, StepOutcome } from './step.ts';
 import type { Site } from './system.ts';
 
@@ -156,7 +157,8 @@ export type RunEvent =
       /** It ran after a write was skipped, so it is evidence and never a cause. */
       afterSkip?: boolean;
     }
-  | { type: 'fact-judged'; fact: Fact };
+  | { type: 'fact-judged'; fact: Fact }
+  | { type: 'span-received'; span: Span };
 
 /** `seq` counts from 1 within a run, and is what `evidence` cites. `at` is the hub's clock. */
 export type LoggedEvent = RunEvent & { seq: number; at: number };

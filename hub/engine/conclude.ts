@@ -1,11 +1,15 @@
 import type { LoggedEvent } from '../../shared/events.ts';
 import type { RunOutcome } from '../../shared/step.ts';
 import type { Change, Store } from '../store/store.ts';
-import { verdictOf } from '../verdict/verdict.ts';
+import type { Past, PastRun } from '../verdict/history.ts';
+import { type Verdict, verdictOf } from '../verdict/verdict.ts';
+
+/** How many earlier runs a failure is set against. */
+const PAST_RUNS = 20;
 
 /** What is stored with a run's last event. */
-export async function conclude(_store: Store, log: LoggedEvent[], agents: string[]): Promise<Change['ended']> {
-  const verdict = verdictOf(log);
+export async function conclude(store: Store, log: LoggedEvent[], agents: string[]): Promise<Change['ended']> {
+  const verdict = verdictOf(log, await pastOf(store, log));
   const reviews: Record<string, string> = {};
   for (const event of verdict.outcome === 'passed' ? log : []) {
     const reviewed = event.type === 'attempt-ended' && event.step.startsWith('@') && event.passed;
@@ -22,9 +26,32 @@ export async function conclude(_store: Store, log: LoggedEvent[], agents: string
   };
 }
 
+/** Only a run with something to explain pays for looking back. */
+async function pastOf(store: Store, log: LoggedEvent[]): Promise<Past | undefined> {
+  const [first, last] = [log[0], log.at(-1)];
+  if (first?.type !== 'run-started' || last?.type !== 'run-ended') return undefined;
+  if (last.outcome === 'passed' || last.outcome === 'cancelled') return undefined;
+  const { id: before, journey, environment = null } = first.run;
+  const earlier = { journey, environment, before };
+  const [pass] = await store.listRuns({ ...earlier, outcome: 'passed', limit: 1 });
+  const runs: PastRun[] = [];
+  for (const { id, build, outcome } of await store.listRuns({ ...earlier, limit: PAST_RUNS })) {
+    const stored = outcome === 'cancelled' ? undefined : await store.readVerdict(id);
+    if (stored === undefined) continue;
+    const { cause, findings } = JSON.parse(stored) as Verdict;
+    runs.push({ id, build, outcome, cause, findings });
+  }
+  const lastPass = pass && (await readLog(store, pass.id));
+  return { runs, lastPass: lastPass?.length ? lastPass : undefined };
+}
+
+export async function readLog(store: Store, runId: string, after = 0): Promise<LoggedEvent[]> {
+  return (await store.readEvents(runId, after)).map(({ json }) => JSON.parse(json) as LoggedEvent);
+}
+
 /** Ends a run whose hub is gone for good. Its real values went with that hub, so it cannot be carried on. */
 export async function abandon(store: Store, runId: string, at: number): Promise<void> {
-  const log = (await store.readEvents(runId)).map(({ json }) => JSON.parse(json) as LoggedEvent);
+  const log = await readLog(store, runId);
   if (log.at(-1)?.type === 'run-ended') return;
   const closing: LoggedEvent[] = [
     { type: 'run-stopped', reason: 'abandoned', seq: log.length + 1, at },

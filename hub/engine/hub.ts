@@ -8,7 +8,7 @@ import { cancel, tick } from '../run/commands.ts';
 import { queues } from '../run/offers.ts';
 import type { Change, Store } from '../store/store.ts';
 import { type Verdict, verdictOf } from '../verdict/verdict.ts';
-import { abandon } from './conclude.ts';
+import { abandon, readLog } from './conclude.ts';
 import { Desk } from './desk.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
@@ -95,8 +95,8 @@ export class Hub extends EventEmitter<HubEvents> {
     await this.runs.change(runId, (transition) => cancel(transition, by));
   }
 
-  async readLog(runId: string, after = 0): Promise<LoggedEvent[]> {
-    return (await this.store.readEvents(runId, after)).map(({ json }) => JSON.parse(json) as LoggedEvent);
+  readLog(runId: string, after = 0): Promise<LoggedEvent[]> {
+    return readLog(this.store, runId, after);
   }
 
   /** The run's verdict, waiting up to `waitMs` for it to end. Until then its outcome is `running`. */

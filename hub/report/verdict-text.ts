@@ -78,6 +78,7 @@ function causeLines(
   return [
     `  ${colors.bold('Cause:')} ${plain(parts.join(' · '))}${place ? colors.dim(`  ${formatPlace(place)}`) : ''}`,
     ...(verdict.summary.includes(message.replace(/\.$/, '')) ? [] : [`  ${plain(message)}`]),
+    ...(verdict.history ? [`  ${colors.bold('History:')} ${plain(verdict.history.notes.join(' '))}`] : []),
   ];
 }
 

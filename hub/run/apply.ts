@@ -59,6 +59,8 @@ export function apply(state: RunState, event: CoreEvent): void {
     case 'finding-published':
       if (event.finding.severity === 'error') tally.failed = true;
       return;
+    case 'span-received':
+      return;
     case 'state-published':
       return write(state, Object.keys(event.values));
     default:

@@ -1,28 +1,42 @@
-import type { Story } from './story.ts';
+export const CAUSE_KINDS = [
+  'server-error',
+  'rejected',
+  'auth',
+  'rate-limited',
+  'slow-call',
+  'unreachable',
+  'script-error',
+  'element-missing',
+  'contract',
+  'value-mismatch',
+  'duplicate-effect',
+  'missing-effect',
+  'unbalanced',
+  'insecure',
+  'over-budget',
+  'journey-error',
+  'agent-lost',
+  'unexplained',
+] as const;
 
-export type CauseKind =
-  | 'server-error'
-  | 'rejected'
-  | 'auth'
-  | 'rate-limited'
-  | 'slow-call'
-  | 'unreachable'
-  | 'script-error'
-  | 'element-missing'
-  | 'contract'
-  | 'value-mismatch'
-  | 'duplicate-effect'
-  | 'missing-effect'
-  | 'unbalanced'
-  | 'insecure'
-  | 'over-budget'
-  | 'journey-error'
-  | 'agent-lost'
-  | 'unexplained';
+export type CauseKind = (typeof CAUSE_KINDS)[number];
+
+/** How a value changed. */
+export type ChangePattern =
+  | 'scale'
+  | 'rounding'
+  | 'sign'
+  | 'currency'
+  | 'timezone'
+  | 'day-month'
+  | 'truncation'
+  | 'encoding'
+  | 'precision'
+  | 'stale';
 
 export interface Cause {
   kind: CauseKind;
-  pattern?: string;
+  pattern?: ChangePattern;
   source: 'product' | 'journey' | 'environment';
   /** Where the earliest evidence of the fault was recorded. */
   step?: string;
@@ -31,7 +45,6 @@ export interface Cause {
   message: string;
   /** The `seq` of each event that shows it, earliest first. */
   evidence: number[];
+  /** What the system's own spans say was slow, or failed, behind the call. */
+  behind?: { service: string; span: string; statement?: string };
 }
-
-/** Looks at a run that did not pass, and names the faults that it recognises. */
-export type Rule = (story: Story) => Cause[];

@@ -1,17 +1,61 @@
-/** From a run's story to its cause, and the sentence that sums it up. */
+/**
+ * The correlator. Each failure gets a lead from the first rule that recognises it; a lead that is only a symptom is
+ * followed back to an earlier fault; and leads that an earlier one explains fold into it. What is left are the faults.
+ */
 import { formatDuration } from '../../shared/duration.ts';
-import { valueAt } from '../../shared/json.ts';
-import { plural, show } from '../../shared/text.ts';
-import type { Cause, Rule } from './cause.ts';
-import { changedValue } from './rules/changed-value.ts';
+import type { Finding } from '../../shared/finding.ts';
+import { plural } from '../../shared/text.ts';
+import { lookBehind } from './behind.ts';
+import { type Cause, CAUSE_KINDS } from './cause.ts';
+import { consequenceOf } from './consequence.ts';
+import { type Fault, fold } from './fold.ts';
+import { followBack } from './follow-back.ts';
+import { type History, historyOf, type Past } from './history.ts';
+import { Inquiry } from './inquiry.ts';
+import type { Lead, Rule, Trail } from './lead.ts';
+import { changedFact } from './rules/changed-fact.ts';
 import { failedCall } from './rules/failed-call.ts';
-import { stepError } from './rules/step-error.ts';
+import { missingElement } from './rules/missing-element.ts';
+import { missingReference } from './rules/missing-reference.ts';
+import { overBudget } from './rules/over-budget.ts';
+import { pageTrouble } from './rules/page-trouble.ts';
+import { signedOut } from './rules/signed-out.ts';
+import { ownError, systemError } from './rules/step-error.ts';
+import { unbalanced } from './rules/unbalanced.ts';
+import { unexplained } from './rules/unexplained.ts';
+import { wrongCalls } from './rules/wrong-calls.ts';
 import { wrongCount } from './rules/wrong-count.ts';
-import { failedChecks, resultOf, type Story } from './story.ts';
+import { wrongValue } from './rules/wrong-value.ts';
+import { errorOf, type StepStory, type Story, storyOf } from './story.ts';
 
-const RULES: Rule[] = [failedCall, wrongCount, changedValue, stepError];
+export interface Diagnosis {
+  summary: string;
+  cause?: Cause;
+  /** Faults that the cause does not explain. */
+  others?: Finding[];
+  history?: History;
+}
 
-export function diagnose(story: Story): { cause?: Cause; summary: string } {
+/** Those that show why a step failed come before those that only restate how. */
+const RULES: Rule[] = [
+  ownError,
+  failedCall,
+  signedOut,
+  pageTrouble,
+  systemError,
+  missingReference,
+  wrongCalls,
+  wrongCount,
+  unbalanced,
+  wrongValue,
+  missingElement,
+  overBudget,
+];
+
+/** Looking into one failure may read the whole log, so this limit keeps the time in proportion to the log. */
+const MOST_FAILURES = 20;
+
+export function diagnose(story: Story, past?: Past): Diagnosis {
   const outcome = story.ended?.outcome;
   const passed = story.steps.filter((step) => !step.group && step.ended?.outcome === 'passed').length;
   if (outcome === undefined) return { summary: `Running: ${plural(passed, 'step')} passed so far.` };
@@ -20,55 +64,99 @@ export function diagnose(story: Story): { cause?: Cause; summary: string } {
     const facts = story.facts.length > 0 ? `, and ${plural(story.facts.length, 'fact')} agreed` : '';
     return { summary: `${plural(passed, 'step')} passed${facts}.` };
   }
-  const [earliest] = RULES.flatMap((rule) => rule(story)).sort((a, b) => (a.evidence[0] ?? 0) - (b.evidence[0] ?? 0));
-  const cause = earliest ?? lastResort(story);
-  return { cause, summary: `${cause.message} ${aftermath(story, cause)}`.trim() };
+
+  const inquiry = new Inquiry(story, past?.lastPass && storyOf(past.lastPass));
+  const faults = fold(trailsOf(inquiry), inquiry);
+  // What could not be checked does not explain why a run failed.
+  const decisive = faults.find(({ noticed }) => outcome !== 'failed' || noticed?.ended?.outcome !== 'unknown');
+  const first = decisive ?? { lead: lastResort(story), noticed: undefined, symptoms: [] };
+  const { cause, summary } = tell(first, inquiry);
+  const others = faults.filter((fault) => fault !== first).map((fault) => findingOf(tell(fault, inquiry)));
+  return { cause, summary, others, history: historyOf(first.lead, inquiry, past?.runs ?? []) };
 }
 
-/** What the reads after a failed write found in the world. */
-function aftermath({ steps, byId }: Story, cause: Cause): string {
-  const culprit = byId.get(cause.step ?? '');
-  if (!culprit || culprit.effect === 'read') return '';
-  const counted = steps
-    .slice(steps.indexOf(culprit) + 1)
-    .find((step) => typeof valueAt(resultOf(step), ['count']) === 'number');
-  const count = counted && (valueAt(resultOf(counted), ['count']) as number);
-  if (!counted || count === undefined) return '';
-  const holds = `${counted.system} holds ${plural(count, `${counted.id} record`)}`;
-  if (failedChecks(counted).length > 0) return `Afterwards ${holds}.`;
-  return culprit.ended?.outcome === 'passed' || count === 0
-    ? ''
-    : `Yet the write went through: ${holds}, ${show(valueAt(resultOf(counted), ['row']))}.`;
+function trailsOf(inquiry: Inquiry): Trail[] {
+  const { steps, reviews, facts, stopped } = inquiry.story;
+  const failures = steps.filter(isFailure).slice(0, MOST_FAILURES);
+  const failed = failures.map((step): Trail => ({ lead: leadFor(step, inquiry), noticed: step }));
+  const differing = facts
+    .filter(({ fact }) => fact.outcome === 'differs' || (fact.outcome === 'unchecked' && !failed[0] && !stopped))
+    .slice(0, MOST_FAILURES)
+    .flatMap((fact) => changedFact(fact, inquiry));
+  // Within one step, a fact that shows how a value changed says more than a check that shows that it is wrong.
+  const telling = differing.filter(
+    ({ lead, noticed }) =>
+      lead.pattern && failed.some((trail) => trail.noticed === noticed && trail.lead.kind === 'value-mismatch'),
+  );
+  const trails = [...new Set([...telling, ...failed, ...differing])].map(({ lead, noticed }) => ({
+    lead: noticed ? followBack(lead, noticed, inquiry) : lead,
+    noticed,
+  }));
+  const lostReview = reviews.find(isFailure);
+  if (trails.length > 0 || stopped || !lostReview) return trails;
+  return [{ lead: leadFor(lostReview, inquiry), noticed: lostReview }];
 }
 
-function lastResort({ findings, stopped, startedAt, ended }: Story): Cause {
+function isFailure(step: StepStory): boolean {
+  const { ended } = step;
+  if (!ended || ended.afterSkip || errorOf(step)?.kind === 'cancelled' || (step.group && !ended.error)) return false;
+  return ended.outcome === 'failed' || ended.outcome === 'unknown';
+}
+
+function leadFor(step: StepStory, inquiry: Inquiry): Lead {
+  for (const rule of RULES) {
+    const lead = rule(step, inquiry);
+    if (lead) return lead;
+  }
+  return unexplained(step);
+}
+
+function tell(fault: Fault, inquiry: Inquiry): { cause: Cause; summary: string } {
+  const { kind, pattern, source, step, boundary, confidence, message, behind, ...lead } = lookBehind(
+    fault.lead,
+    inquiry,
+  );
+  const consequence = consequenceOf(fault, inquiry);
+  const symptoms = fault.symptoms.flatMap((symptom) => symptom.lead.evidence.slice(-1));
+  const evidence = [...new Set([...lead.evidence, ...(consequence?.evidence ?? []), ...symptoms])].sort(
+    (a, b) => a - b,
+  );
+  return {
+    cause: { kind, pattern, source, step, boundary, confidence, message, evidence, behind },
+    summary: consequence ? `${message} ${consequence.words}` : message,
+  };
+}
+
+function findingOf({ cause: { kind, step, evidence }, summary }: { cause: Cause; summary: string }): Finding {
+  return { kind, severity: kind === 'agent-lost' ? 'warning' : 'error', step, message: summary, evidence };
+}
+
+/** No step and no fact is to blame: an observer failed the run, or it never got to check anything. */
+function lastResort({ findings, stopped, startedAt, ended, steps }: Story): Lead {
   const blocking = findings.find(({ finding }) => finding.severity === 'error');
   if (blocking) {
-    const { finding, seq } = blocking;
+    const { kind, step, message, evidence } = blocking.finding;
+    const known = kind === 'latency-regression' ? 'over-budget' : CAUSE_KINDS.find((one) => one === kind);
     return {
-      kind: finding.kind as Cause['kind'],
+      kind: known ?? 'unexplained',
       source: 'product',
-      step: finding.step,
-      confidence: 'certain',
-      message: finding.message,
-      evidence: [...finding.evidence, seq],
+      step: step ?? steps.find(({ id }) => id === blocking.step)?.id,
+      confidence: known ? 'certain' : 'unknown',
+      message,
+      evidence: [...evidence, blocking.seq],
     };
   }
-  const base = { confidence: 'certain', evidence: [(stopped ?? ended)?.seq ?? 1] } satisfies Partial<Cause>;
+  const base = { confidence: 'certain', evidence: [(stopped ?? ended)?.seq ?? 1] } satisfies Partial<Lead>;
   if (stopped?.reason === 'abandoned')
     return { ...base, kind: 'agent-lost', source: 'environment', message: 'The process that ran it went away.' };
-  if (stopped)
+  if (!stopped)
     return {
       ...base,
-      kind: 'over-budget',
-      source: 'product',
-      confidence: 'unknown',
-      message: `The run reached its time limit after ${formatDuration(stopped.at - startedAt)}.`,
+      kind: 'journey-error',
+      source: 'journey',
+      message: 'Every step was skipped, so nothing was checked.',
     };
-  return {
-    ...base,
-    kind: 'journey-error',
-    source: 'journey',
-    message: 'Every step was skipped, so nothing was checked.',
-  };
+  const step = steps.findLast(({ group, reached }) => !group && reached.seq < stopped.seq)?.id;
+  const message = `The run reached its time limit after ${formatDuration(stopped.at - startedAt)}, in the step ${step}.`;
+  return { ...base, kind: 'over-budget', source: 'product', step, confidence: 'likely', message };
 }

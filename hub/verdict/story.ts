@@ -30,6 +30,7 @@ export interface Story {
   byId: Map<string, StepStory>;
   facts: EventOf<'fact-judged'>[];
   findings: EventOf<'finding-published'>[];
+  spans: EventOf<'span-received'>[];
   stopped?: EventOf<'run-stopped'>;
   ended?: EventOf<'run-ended'>;
   lastAt: number;
@@ -46,6 +47,7 @@ export function storyOf(log: readonly LoggedEvent[]): Story {
     byId: new Map(),
     facts: [],
     findings: [],
+    spans: [],
     lastAt: first.at,
   };
   for (const event of log) extendStory(story, event);
@@ -60,6 +62,7 @@ export function extendStory(story: Story, event: LoggedEvent): void {
     (step.phase === 'review' ? story.reviews : story.steps).push(step);
   } else if (event.type === 'fact-judged') story.facts.push(event);
   else if (event.type === 'finding-published') story.findings.push(event);
+  else if (event.type === 'span-received') story.spans.push(event);
   else if (event.type === 'run-stopped') story.stopped ??= event;
   else if (event.type === 'run-ended') story.ended = event;
   else if ('step' in event) {
@@ -102,4 +105,9 @@ export function complaintOf(step: StepStory): string | undefined {
   const concluded =
     conclusion?.outcome === 'failed' ? (conclusion.message ?? 'Its agent concluded that it failed.') : undefined;
   return errorOf(step)?.message ?? failedChecks(step)[0]?.message ?? concluded;
+}
+
+/** The event that holds a step's result and checks; for a step that was never sent, its end. */
+export function judgedAt(step: StepStory): number {
+  return (step.attempts.at(-1) ?? step.ended ?? step.reached).seq;
 }

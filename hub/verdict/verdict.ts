@@ -1,4 +1,4 @@
-/** The one verdict of a run: a pure function of its log. Every report is a view of it. */
+/** The one verdict of a run: a pure function of its log, and of the runs before it. Every report is a view of it. */
 import type { Check, Fact, LoggedEvent, RunHeader, SkipReason, StepInfo } from '../../shared/events.ts';
 import type { Finding } from '../../shared/finding.ts';
 import type { Json } from '../../shared/json.ts';
@@ -7,6 +7,7 @@ import type { Cause } from './cause.ts';
 import { cautions } from './cautions.ts';
 import { curlFor } from './curl.ts';
 import { diagnose } from './diagnose.ts';
+import type { History, Past } from './history.ts';
 import { complaintOf, errorOf, failedChecks, lastSeen, resultOf, type StepStory, storyOf } from './story.ts';
 
 export interface StepVerdict extends Pick<
@@ -38,6 +39,8 @@ export interface Verdict extends Pick<
   outcome: RunOutcome | 'running';
   summary: string;
   cause?: Cause;
+  /** What earlier runs of the journey say about this failure. */
+  history?: History;
   findings: Finding[];
   facts: Fact[];
   steps: StepVerdict[];
@@ -45,10 +48,10 @@ export interface Verdict extends Pick<
   durationMs: number;
 }
 
-export function verdictOf(log: readonly LoggedEvent[]): Verdict {
+export function verdictOf(log: readonly LoggedEvent[], past?: Past): Verdict {
   const story = storyOf(log);
   const { id, ref, journey, intent, tags, owner, file, environment, build } = story.header;
-  const { cause, summary } = diagnose(story);
+  const { cause, summary, others = [], history } = diagnose(story, past);
   const published = story.findings.map(({ finding, step, seq }) => ({
     ...finding,
     step: finding.step ?? (story.byId.get(step)?.phase === 'review' ? undefined : step),
@@ -60,7 +63,8 @@ export function verdictOf(log: readonly LoggedEvent[]): Verdict {
     outcome: story.ended?.outcome ?? 'running',
     summary,
     cause,
-    findings: [...published, ...cautions(story)],
+    history,
+    findings: [...others, ...published, ...cautions(story)],
     facts: story.facts.map(({ fact }) => fact),
     steps: story.steps.map((step) => stepVerdict(step, story.lastAt)),
     startedAt: new Date(story.startedAt).toISOString(),

@@ -1,61 +1,43 @@
-/** A call that failed during a step. */
-import { formatDuration } from '../../../shared/duration.ts';
-import type { Cause, CauseKind, Rule } from '../cause.ts';
-import { failedChecks, lastSeen, type Seen, type StepStory } from '../story.ts';
+/** The request that a step made itself went wrong. */
+import { isExpected } from '../bystanders.ts';
+import { callLead } from '../call-lead.ts';
+import { callsOf, type SeenCall, troubleOf, urlOf } from '../calls.ts';
+import type { Inquiry } from '../inquiry.ts';
+import type { Lead, Rule } from '../lead.ts';
+import { errorOf, failedChecks, judgedAt, lastSeen, type StepStory } from '../story.ts';
+import { aside, sentence } from '../words.ts';
 
-export const failedCall: Rule = (story) =>
-  story.steps.flatMap((step) => {
-    if (step.ended?.afterSkip) return [];
-    const origins = story.header.sites.map(({ origin }) => origin);
-    const suspects = lastSeen(step, 'call').filter(
-      (call) => kindOf(call) && origins.some((origin) => call.url.startsWith(origin)),
-    );
-    const call = suspects.find((one) =>
-      one.by === 'step'
-        ? isComplainedOf(step)
-        : step.ended?.outcome === 'failed'
-          ? one.by !== 'asset'
-          : one.method !== 'GET' && (one.status ?? 0) >= 500,
-    );
-    return call ? causeOf(step, call) : [];
-  });
+export const failedCall: Rule = (step, inquiry) => {
+  const call = lastSeen(step, 'call').findLast(({ by }) => by === 'step');
+  const trouble = call && troubleOf(call);
+  if (!trouble || isExpected(call, step)) return undefined;
+  if (!errorOf(step) && failedChecks(step).every(({ from }) => from === 'under')) return undefined;
+  const lead = callLead(step, call, trouble, 'certain');
+  lead.evidence.push(judgedAt(step));
+  const [write] = inquiry.writesBefore(step);
+  if (write && asksForRecord(step, call, inquiry)) {
+    const message = `what the step ${write.id} should have left is not there: ${step.title} answered ${call.status}`;
+    const boundary = { from: write.layer, to: step.layer };
+    const absent = { kind: 'missing-effect', confidence: 'likely', count: 0, boundary } satisfies Partial<Lead>;
+    return { ...lead, ...absent, message: sentence(message + aside(trouble.said)) };
+  }
+  if (trouble.kind === 'auth' && !wasAdmitted(step, call, inquiry)) return { ...lead, source: 'environment' };
+  const mistaken = trouble.kind === 'rejected' && inquiry.edited;
+  return mistaken ? { ...lead, source: 'journey', confidence: 'likely' } : lead;
+};
 
-function isComplainedOf(step: StepStory): boolean {
-  return step.attempts.at(-1)?.error !== undefined || failedChecks(step).some(({ path }) => path[0] === 'status');
+/** A 404 for something that the run itself named means a missing record, unless it speaks of a missing route. */
+function asksForRecord(step: StepStory, call: SeenCall, { story }: Inquiry): boolean {
+  const named = step.uses.length > 0 || call.url.includes(story.header.ref);
+  const noRoute = /endpoint|\broute\b|Cannot GET/i.test(call.responseBody ?? '');
+  return step.effect === 'read' && call.status === 404 && named && !noRoute;
 }
 
-function kindOf({ status = 0, failure }: Seen<'call'>): CauseKind | undefined {
-  if (failure === 'unreachable' || failure === 'reset') return 'unreachable';
-  if (failure !== undefined && failure !== 'blocked') return 'slow-call';
-  if (status === 401 || status === 403) return 'auth';
-  if (status === 429) return 'rate-limited';
-  return status >= 500 ? 'server-error' : status >= 400 ? 'rejected' : undefined;
-}
-
-function causeOf(step: StepStory, call: Seen<'call'>): Cause {
-  const kind = kindOf(call) ?? 'unexplained';
-  const [screen] = lastSeen(step, 'screen');
-  const name = `${call.method} ${new URL(call.url).pathname}`;
-  const who = screen?.device.replace(/^t/, 'T') ?? `The step ${step.id}`;
-  const happened =
-    kind === 'slow-call'
-      ? `${who} gave up on ${name} after ${formatDuration(call.durationMs)}`
-      : kind === 'unreachable'
-        ? `${who} could not reach ${new URL(call.url).origin}`
-        : `${who} got ${call.status} from ${name}`;
-  const shown =
-    step.ended?.outcome === 'passed'
-      ? ', yet carried on as if it had worked'
-      : screen?.alerts[0]
-        ? ` and showed the error "${screen.alerts[0]}"`
-        : '';
-  return {
-    kind,
-    source: kind === 'unreachable' ? 'environment' : 'product',
-    step: step.id,
-    boundary: screen && { from: step.layer, to: 'api' },
-    confidence: call.by === 'step' ? 'certain' : 'likely',
-    message: `${happened}${shown}.`,
-    evidence: [call.seq, ...(screen ? [screen.seq] : [])],
-  };
+/** Credentials that never worked are the environment's; a session that stops working is the product's. */
+function wasAdmitted(step: StepStory, call: SeenCall, inquiry: Inquiry): boolean {
+  const { origin } = urlOf(call);
+  return inquiry
+    .writesBefore(step)
+    .flatMap(callsOf)
+    .some((earlier) => urlOf(earlier).origin === origin && !troubleOf(earlier));
 }

@@ -1,39 +1,39 @@
-/** A step that did not pass, by its own account. */
+/** A step whose agent, or the hub, said what kind of thing went wrong. */
 import type { ErrorKind } from '../../../shared/step.ts';
-import type { Cause, Rule } from '../cause.ts';
-import { complaintOf, errorOf, failedChecks } from '../story.ts';
+import type { Cause } from '../cause.ts';
+import type { Rule } from '../lead.ts';
+import { errorOf, judgedAt } from '../story.ts';
+import { sentence } from '../words.ts';
 
-const BY_ERROR: Partial<Record<ErrorKind, Pick<Cause, 'kind' | 'source'>>> = {
-  auth: { kind: 'auth', source: 'environment' },
-  unreachable: { kind: 'unreachable', source: 'environment' },
-  timeout: { kind: 'slow-call', source: 'product' },
-  'element-missing': { kind: 'element-missing', source: 'product' },
-  contract: { kind: 'contract', source: 'product' },
-  journey: { kind: 'journey-error', source: 'journey' },
-  reference: { kind: 'journey-error', source: 'journey' },
-  setup: { kind: 'agent-lost', source: 'environment' },
-  lost: { kind: 'agent-lost', source: 'environment' },
-};
+type Meanings = Partial<Record<ErrorKind, Pick<Cause, 'kind' | 'source' | 'confidence'>>>;
 
-export const stepError: Rule = ({ steps, reviews }) =>
-  [...steps, ...reviews].flatMap((step): Cause[] => {
-    const { ended } = step;
-    const complaint = complaintOf(step);
-    if (!ended || !complaint || ended.afterSkip || ended.outcome === 'passed' || ended.outcome === 'skipped') return [];
-    const overBudget = failedChecks(step).some(({ from }) => from === 'under');
-    const known = overBudget
-      ? ({ kind: 'over-budget', source: 'product' } as const)
-      : BY_ERROR[errorOf(step)?.kind ?? 'other'];
-    const message = `In the step ${step.id}: ${complaint.replace(/\.$/, '')}.`;
-    return [
-      {
-        kind: 'unexplained',
-        source: 'product',
-        ...known,
-        step: step.id,
-        confidence: known ? 'likely' : 'unknown',
-        message,
-        evidence: [ended.seq],
-      },
-    ];
-  });
+/** Nothing that the system did bears on these. */
+export const ownError: Rule = byErrorKind({
+  journey: { kind: 'journey-error', source: 'journey', confidence: 'certain' },
+  setup: { kind: 'agent-lost', source: 'environment', confidence: 'certain' },
+  lost: { kind: 'agent-lost', source: 'environment', confidence: 'certain' },
+});
+
+/** Asked only once no call explains the error better. */
+export const systemError: Rule = byErrorKind({
+  auth: { kind: 'auth', source: 'environment', confidence: 'certain' },
+  unreachable: { kind: 'unreachable', source: 'environment', confidence: 'certain' },
+  contract: { kind: 'contract', source: 'product', confidence: 'certain' },
+  timeout: { kind: 'slow-call', source: 'product', confidence: 'likely' },
+  system: { kind: 'server-error', source: 'product', confidence: 'likely' },
+});
+
+function byErrorKind(meanings: Meanings): Rule {
+  return (step, { lastPass, edited }) => {
+    const error = errorOf(step);
+    const meaning = error && meanings[error.kind];
+    if (!meaning) return undefined;
+    const found = { step: step.id, evidence: [judgedAt(step)] };
+    const message = `The step ${step.id} could not be done. ${sentence(error.message)}`;
+    // A database that turns down a query which it used to take has changed its schema.
+    const drifted = error.kind === 'journey' && /no such|does not exist|unknown column/i.test(message);
+    return drifted && lastPass && !edited
+      ? { ...found, kind: 'contract', source: 'product', confidence: 'likely', message }
+      : { ...found, ...meaning, confidence: drifted ? 'likely' : meaning.confidence, message };
+  };
+}

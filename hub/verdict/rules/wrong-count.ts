@@ -1,22 +1,58 @@
-/** A read found more, or fewer, records than the journey made. */
-import { plural } from '../../../shared/text.ts';
-import type { Cause, Rule } from '../cause.ts';
-import { failedChecks } from '../story.ts';
+/** A read found more records than the journey made, or fewer. */
+import { formatDuration } from '../../../shared/duration.ts';
+import { isObject, type Json, valueAt } from '../../../shared/json.ts';
+import { show } from '../../../shared/text.ts';
+import { callsOf } from '../calls.ts';
+import type { Rule } from '../lead.ts';
+import { countOf, type Mismatch, mismatchesOf, sqlOf } from '../mismatches.ts';
+import { keyOf } from '../sightings.ts';
+import { judgedAt, type StepStory } from '../story.ts';
+import { holding, sentence } from '../words.ts';
 
-export const wrongCount: Rule = ({ steps }) =>
-  steps.flatMap((step): Cause[] => {
-    const { expected, actual } = failedChecks(step).find(({ path }) => path.join() === 'count') ?? {};
-    if (typeof expected !== 'number' || typeof actual !== 'number' || !step.ended || step.ended.afterSkip) return [];
-    const kind = actual > expected ? 'duplicate-effect' : 'missing-effect';
-    const message = `The step ${step.id} found ${plural(actual, 'record')} where there should be ${expected}.`;
-    return [
-      {
-        kind,
-        source: 'product',
-        step: step.id,
-        confidence: 'likely',
-        message,
-        evidence: [step.attempts.at(-1)?.seq ?? step.ended.seq],
-      },
-    ];
-  });
+const COUNTING_KEY = /^(?:count|length|size|total_?(?:items|count))$/i;
+const UNDOING = /delete|cancel|remove|void/i;
+
+export const wrongCount: Rule = (step, inquiry) => {
+  const [tally] = mismatchesOf(step, inquiry).flatMap((mismatch) => tallyIn(mismatch, step) ?? []);
+  if (!tally) return undefined;
+  const { count, expected } = tally;
+  const [write] = inquiry.writesBefore(step);
+  // What outlives a step that should have removed it is that step's effect gone missing.
+  const undoing = write && UNDOING.test([write.id, write.title, ...callsOf(write).map(({ method }) => method)].join());
+  const extra = isTooMany(expected, count) && !(expected === 0 && undoing);
+  const waitedMs = (step.ended?.at ?? 0) - step.reached.at;
+  const waited = !extra && step.attempts.length > 1 ? `, even after ${formatDuration(waitedMs)}` : '';
+  const wanted = expected === undefined ? '' : ` where there should be ${expected === 0 ? 'none' : show(expected)}`;
+  return {
+    kind: extra ? 'duplicate-effect' : 'missing-effect',
+    source: 'product',
+    step: step.id,
+    boundary: write && { from: write.layer, to: step.layer },
+    confidence: 'likely',
+    message: sentence(`${holding(step, count)}${isObject(expected) ? `, and ${tally.message}` : wanted}${waited}`),
+    evidence: [judgedAt(step)],
+    symptom: true,
+    count,
+  };
+};
+
+export function isTooMany(expected: Json | undefined, count: number): boolean {
+  if (typeof expected === 'number') return count > expected;
+  const [most, below] = [valueAt(expected, ['$lte']), valueAt(expected, ['$lt'])];
+  return (typeof most === 'number' && count > most) || (typeof below === 'number' && count >= below);
+}
+
+function tallyIn(
+  { path, expected, actual, message }: Mismatch,
+  step: StepStory,
+): { count: number; expected?: Json; message: string } | undefined {
+  const counts =
+    COUNTING_KEY.test(keyOf(path) ?? '') || (path[0] === 'row' && /^\W*select\s+count\s*\(/i.test(sqlOf(step)));
+  if (counts && typeof actual === 'number') return { count: actual, expected, message };
+  if (Array.isArray(actual)) {
+    const length = Array.isArray(expected) ? expected.length : valueAt(expected, ['$length']);
+    if (length !== undefined || actual.length === 0) return { count: actual.length, expected: length, message };
+  }
+  const nothing = countOf(step) === 0 || (actual === null && isObject(expected) && step.effect === 'read');
+  return nothing ? { count: 0, message } : undefined;
+}

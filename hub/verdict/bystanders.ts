@@ -1,0 +1,53 @@
+/** Most pages have something failing all the time. These tell such noise from a fault. */
+import { callMatches } from '../language/calls.ts';
+import { callsOf, signatureOf, type SeenCall, troubleOf, urlOf } from './calls.ts';
+import type { Inquiry } from './inquiry.ts';
+import { lastSeen, type Seen, type StepStory } from './story.ts';
+import { claimOf, isBadNews } from './words.ts';
+
+const BACKGROUND =
+  /(?:^|[\W_])(?:analytics|telemetry|beacons?|collect|track(?:er)?|metrics|stats|rum|pixel|ads?|gtm|gtag|sentry|logs?|csp|vitals|ping|heartbeat|poll|sse|favicon)(?:$|[\W_])/i;
+
+const LOOKING = new Set(['see', 'notSee', 'read', 'waitFor', 'screenshot']);
+
+/** By its name, it serves measurement or upkeep rather than the customer. */
+export function isBackground(url: string, operation = ''): boolean {
+  return BACKGROUND.test(`${urlOf({ url }).pathname} ${operation.replace(/\B[A-Z]/g, ' $&')}`);
+}
+
+/** The journey asked for this answer, as it does when it tests a decline. */
+export function isExpected(call: SeenCall, step: StepStory): boolean {
+  const checks = step.attempts.at(-1)?.checks ?? [];
+  const matched = checks.some(({ from, passed, path: [key, aspect], actual }) => {
+    if (!passed || (call.status ?? 0) < 400 || actual !== call.status) return false;
+    return from === 'calls' ? aspect === 'status' && callMatches(String(key), call) : key === 'status';
+  });
+  if (matched) return true;
+  if (step.ended?.outcome !== 'passed') return false;
+  if (call.by === 'step') return checks.some(({ from, path }) => from === 'assert' || path[0] === 'body');
+  const [claim = '', said] = [claimOf(step), troubleOf(call)?.said];
+  return isBadNews(claim) || (claim !== '' && said?.toLowerCase().includes(claim.toLowerCase()) === true);
+}
+
+/** The last passing run had the same trouble with it, and passed all the same. */
+export function isUsual(call: SeenCall, inquiry: Inquiry): boolean {
+  const kind = troubleOf(call)?.kind;
+  return kind !== undefined && inquiry.inLastPass(call).some((earlier) => troubleOf(earlier)?.kind === kind);
+}
+
+/** The calls of a step that a later try put right. */
+export function recoveredIn(step: StepStory): Set<SeenCall> {
+  const succeeded = new Set<string>();
+  const recovered = new Set<SeenCall>();
+  for (const call of callsOf(step).sort((a, b) => b.startedAt - a.startedAt)) {
+    if (!call.failure && !troubleOf(call)) succeeded.add(signatureOf(call));
+    else if (succeeded.has(signatureOf(call))) recovered.add(call);
+  }
+  return recovered;
+}
+
+/** The last thing that a step did to its page. What the page failed to show next is the answer to that. */
+export function triggerOf(step: StepStory): Seen<'action'> | undefined {
+  const actions = lastSeen(step, 'action');
+  return actions.findLast(({ action, outcome }) => !LOOKING.has(action) && (outcome === 'done' || action === 'goto'));
+}

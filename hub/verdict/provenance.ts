@@ -1,0 +1,50 @@
+/** Where a wrong value came from. */
+import type { Json } from '../../shared/json.ts';
+import type { Change } from './change.ts';
+import type { Inquiry } from './inquiry.ts';
+import type { Sighting } from './sightings.ts';
+import type { StepStory } from './story.ts';
+
+export interface Pair {
+  right: Json;
+  wrong: Json;
+  /** The name that the wrong one goes by. */
+  key: string | undefined;
+}
+
+export interface Outdated {
+  change: Change;
+  /** The step that should have replaced it. */
+  write: StepStory;
+  /** Somewhere else has the new value, so the write did happen. */
+  updatedElsewhere: boolean;
+  evidence: number[];
+}
+
+/** Whether the wrong value that `step` holds is what the run saw before a write, when the right one had yet to appear. */
+export function outdated({ right, wrong, key }: Pair, step: StepStory, inquiry: Inquiry): Outdated | undefined {
+  const held = ({ where }: Sighting): boolean => where === 'result' || where === 'response';
+  const old = inquiry.sightings.of(wrong, key).find(held);
+  const fresh = inquiry.sightings.of(right, key);
+  if (!old || fresh.some((one) => held(one) && one.seq <= old.seq)) return undefined;
+  const write = inquiry.writesBefore(step).find(({ reached }) => reached.seq > old.step.reached.seq);
+  if (!write) return undefined;
+  // A value that the run was given and that was wrong from the start has not gone stale.
+  if (fresh.some((one) => one.step.reached.seq <= old.step.reached.seq)) return undefined;
+  const update = fresh.find(held);
+  return {
+    change: { pattern: 'stale', words: `left as it stood before the step ${write.id}` },
+    write,
+    updatedElsewhere: update !== undefined,
+    evidence: [old.seq, ...(update ? [update.seq] : [])],
+  };
+}
+
+/** The request in which a page was the first to have the wrong value, where it should have sent the right one. */
+export function firstSent({ right, wrong, key }: Pair, step: StepStory, inquiry: Inquiry): Sighting | undefined {
+  const [first] = inquiry.sightings.of(wrong, key);
+  if (first?.where !== 'request' || first.step.reached.seq >= step.reached.seq) return undefined;
+  return inquiry.sightings.of(right, key).some(({ call, where }) => call === first.call && where === 'request')
+    ? undefined
+    : first;
+}

@@ -1,0 +1,80 @@
+/** What the step looked for is not on the screen, and nothing in the page failed. */
+import { distance } from 'fastest-levenshtein';
+import { textOf } from '../../../shared/json.ts';
+import { changeBetween } from '../change.ts';
+import type { Lead, Rule } from '../lead.ts';
+import { canonical } from '../sightings.ts';
+import { errorOf, judgedAt, lastSeen, type StepStory } from '../story.ts';
+import { callerOf, errorShown, quote, sentence, whereOf } from '../words.ts';
+
+const FIGURE = /-?\d+(?:[.,]\d+)*/g;
+
+export const missingElement: Rule = (step, { edited }) => {
+  const error = errorOf(step);
+  if (error?.kind !== 'element-missing' && error?.kind !== 'expectation') return undefined;
+  const common = {
+    source: 'product',
+    step: step.id,
+    confidence: 'likely',
+    evidence: [...lastSeen(step, 'screen').map(({ seq }) => seq), judgedAt(step)],
+    symptom: true,
+  } satisfies Partial<Lead>;
+  const reason = textOf(error.details?.reason ?? '');
+  const other = error.kind === 'expectation' ? otherValue(step, reason) : undefined;
+  if (other) {
+    const message = `${callerOf(step)} shows ${quote(other.shown)} where it should show ${quote(other.wanted)}`;
+    const { change, wrong } = other;
+    const words = sentence(message + (change ? `: it was ${change.words}` : ''));
+    return { ...common, kind: 'value-mismatch', pattern: change?.pattern, wrong, message: words };
+  }
+  // An error on the screen has a reason, and it is not that an element is missing.
+  if (error.kind === 'expectation' && errorShown(step)) return undefined;
+  const nearest = lookalikeOf(step) ?? (error.kind === 'element-missing' ? candidatesOf(step)[0] : undefined);
+  const complaint = `${whereOf(step)}, ${error.message.replace(/^The/, 'the')}`;
+  const ambiguous = error.kind === 'element-missing' && reason.startsWith('matches');
+  return {
+    ...common,
+    kind: 'element-missing',
+    source: edited || ambiguous ? 'journey' : 'product',
+    message: `${sentence(complaint)}${nearest ? ` The nearest thing there is the ${nearest}.` : ''}`,
+  };
+};
+
+export function candidatesOf(step: StepStory): string[] {
+  const candidates = errorOf(step)?.details?.candidates;
+  return Array.isArray(candidates) ? candidates.map(textOf) : [];
+}
+
+/** What is on the screen under nearly the name of the missing target, as after a change of wording. */
+export function lookalikeOf(step: StepStory): string | undefined {
+  const nameIn = (target: string): string => /"(.*?)"/.exec(target)?.[1]?.toLowerCase() ?? '';
+  const wanted = nameIn(textOf(errorOf(step)?.details?.target ?? ''));
+  const words: string[] = wanted.match(/\p{L}{3,}/gu) ?? [];
+  if (errorOf(step)?.kind !== 'element-missing') return undefined;
+  return candidatesOf(step).find((candidate) => {
+    const name = nameIn(candidate);
+    return distance(name, wanted) <= wanted.length / 3 || name.split(/\P{L}+/u).some((word) => words.includes(word));
+  });
+}
+
+/** The screen has the wanted text, but with another figure in it, or garbled. */
+function otherValue(
+  step: StepStory,
+  reason: string,
+): { shown: string; wanted: string; wrong: string; change: ReturnType<typeof changeBetween> } | undefined {
+  const wanted = errorOf(step)?.details?.wanted;
+  if (typeof wanted !== 'string') return undefined;
+  const frame = (text: string): string => text.replace(FIGURE, '#').replace(/s\b/g, '').toLowerCase().trim();
+  const lines = (lastSeen(step, 'screen').at(-1)?.text ?? '').split(/[\n\t]/).filter((line) => line !== wanted);
+  const garbled = (line: string): boolean => changeBetween(wanted, line)?.pattern === 'encoding';
+  const shown =
+    /^holds "(.*)", not/.exec(reason)?.[1] ??
+    (reason === 'was not found'
+      ? lines.find((line) => (/\d/.test(wanted) && frame(line) === frame(wanted)) || garbled(line))
+      : undefined);
+  if (shown === undefined) return undefined;
+  const figures = [wanted, shown].map((text) => text.match(FIGURE) ?? []);
+  const at = frame(shown) === frame(wanted) ? (figures[0]?.findIndex((one, i) => one !== figures[1]?.[i]) ?? -1) : -1;
+  const [right, wrong] = [canonical(figures[0]?.[at] ?? wanted), canonical(figures[1]?.[at] ?? shown)];
+  return { shown, wanted, wrong, change: changeBetween(right, wrong) };
+}

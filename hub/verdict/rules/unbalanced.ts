@@ -1,0 +1,29 @@
+/** A result in the form of a posting, whose debit and credit differ. */
+import { type Json, textOf, valueAt } from '../../../shared/json.ts';
+import type { Rule } from '../lead.ts';
+import { isScalar, mismatchesOf } from '../mismatches.ts';
+import { canonical } from '../sightings.ts';
+import { judgedAt, resultOf } from '../story.ts';
+import { sentence, whereOf } from '../words.ts';
+
+export const unbalanced: Rule = (step, inquiry) => {
+  if (!mismatchesOf(step, inquiry).some(({ message }) => /balanced|debit|credit/i.test(message))) return undefined;
+  const result = resultOf(step);
+  // One line of a posting has one side only, so a row speaks for the whole only when it is the only one.
+  const row = valueAt(result, ['count']) === 1 ? valueAt(result, ['row']) : undefined;
+  const sides = [result, row, valueAt(result, ['body'])]
+    .map((whole) => [valueAt(whole, ['debit']), valueAt(whole, ['credit'])])
+    .find((pair): pair is [Json, Json] => pair.every(isScalar));
+  if (!sides || canonical(sides[0]) === canonical(sides[1])) return undefined;
+  const [debit, credit] = sides.map(textOf);
+  const [write] = inquiry.writesBefore(step);
+  return {
+    kind: 'unbalanced',
+    source: 'product',
+    step: step.id,
+    boundary: write && { from: write.layer, to: step.layer },
+    confidence: 'certain',
+    message: sentence(`the posting ${whereOf(step)} does not balance: it debits ${debit} and credits ${credit}`),
+    evidence: [judgedAt(step)],
+  };
+};
