@@ -3,6 +3,8 @@ import type { LoggedEvent, StepInfo } from '../../shared/events.ts';
 import type { Observation, ObservationOf } from '../../shared/observation.ts';
 import type { Site } from '../../shared/system.ts';
 
+const WORD_WITH_DIGITS = /^(?:v\d+(?:\.\d+)?|oauth2|i18n|b2[bc]|2fa|s4hana)(?:[-_][a-z]+)*$/i;
+
 /** An observation, with its event and the step that made it. */
 export type Sighting<Kind extends Observation['kind'] = Observation['kind']> = ObservationOf<Kind> & {
   seq: number;
@@ -36,6 +38,6 @@ export function endpointOf({ method, url, operation }: ObservationOf<'call'>): s
   const segments = partsOf(url)
     .path.replace(/\([^)]*\)/g, '({id})')
     .split('/')
-    .map((segment) => (/\d|[@[]/.test(segment) && !/^(?:v\d+(?:\.\d+)?|oauth2)$/i.test(segment) ? '{id}' : segment));
+    .map((segment) => (/\d|[@[]/.test(segment) && !WORD_WITH_DIGITS.test(segment) ? '{id}' : segment));
   return [method, segments.join('/'), operation].filter(Boolean).join(' ');
 }

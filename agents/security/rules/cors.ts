@@ -11,7 +11,12 @@ export const openCors: Rule = (traffic) => {
   // A page needs no permission to call its own origin, so a server that grants it is probably echoing what it is sent.
   const tested = new Set(strangers.map(({ origin }) => origin));
   const likely = traffic.exchanges.filter(
-    (call) => call.own && !tested.has(call.origin) && originSentBy(call) === call.origin && admitsItsOrigin(call),
+    (call) =>
+      call.own &&
+      call.by !== 'asset' &&
+      !tested.has(call.origin) &&
+      originSentBy(call) === call.origin &&
+      admitsItsOrigin(call),
   );
   const hit = (rule: Hit['rule'], call: Exchange, problem: string): Hit => ({
     rule,

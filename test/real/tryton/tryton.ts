@@ -56,5 +56,7 @@ export async function trytonClient({ url, database, user, password }) {
   }
   const [id, key] = await rpc('common.db.login', [user, { password }]);
   const authorization = `Session ${btoa(`${user}:${id}:${key}`)}`;
-  return (method, ...params) => rpc(`model.${method}`, [...params, { company: 1 }], { authorization });
+  const call = (method, ...params) => rpc(`model.${method}`, [...params, { company: 1 }], { authorization });
+  // A wizard's parameters end in a context of the caller's own.
+  return Object.assign(call, { wizard: (method, params) => rpc(`wizard.${method}`, params, { authorization }) });
 }

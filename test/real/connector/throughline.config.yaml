@@ -1,0 +1,7 @@
+systems:
+  vendure: { url: "${env.VENDURE_URL}", wait: 30s }      # the admin UI is a large Angular app
+  orders: { database: "sqlite:${env.VENDURE_DATABASE}" }
+  books:
+    erp: tryton
+    url: ${env.TRYTON_URL}/books
+    auth: { basic: { user: admin, password: "${secrets.TRYTON_PASSWORD}" } }
