@@ -39,6 +39,8 @@ export interface StepInfo {
   uses: Use[];
   /** It holds a check of its own, so passing says something about the system. */
   checked: boolean;
+  /** Its result is an agent's word, which another layer must confirm, and which confirms nothing. */
+  claim?: boolean;
 }
 
 /** One expectation that the hub evaluated. */
@@ -112,7 +114,7 @@ export type RunEvent =
   | { type: 'phase-started'; phase: 'finally' | 'review' }
   | { type: 'run-ended'; outcome: RunOutcome }
   /** A client gave an open run one more step. */
-  | { type: 'step-added'; step: string; source: Json }
+  | { type: 'step-added'; step: string; source: Json; requestId?: string }
   | { type: 'step-reached'; step: string; info: StepInfo }
   /** A group began: `values` are the items of an `each`, or the inputs of a `use`. */
   | { type: 'group-opened'; step: string; values?: Json }

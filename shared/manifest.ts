@@ -65,6 +65,8 @@ export interface LayerManifest {
   sticky?: boolean;
   /** It runs the journey's own code, which a journey from an MCP client may not. */
   runsCode?: boolean;
+  /** Its results are an agent's word, which another layer must confirm. */
+  claims?: boolean;
 }
 
 /** An agent that takes no steps, and reviews each run's events. Journeys and the config set it up under its name. */

@@ -30,7 +30,12 @@ export class Masker {
   /** Each form of each known value, with its mark. */
   readonly #forms = new Map<string, string>();
   readonly #values = new Map<string, string>();
+  readonly #cards: boolean;
   #pattern: RegExp | undefined;
+
+  constructor({ cards = true } = {}) {
+    this.#cards = cards;
+  }
 
   /** Hides `value` from now on. The first mark that it is given stays. */
   add(value: string, mark: Mark): void {
@@ -50,7 +55,7 @@ export class Masker {
       this.#forms.size === 0
         ? text
         : this.#maskCutOff(text.replace(this.#regex(), (form) => this.#forms.get(form) ?? form));
-    if (masked.length < 15) return masked;
+    if (!this.#cards || masked.length < 15) return masked;
     return masked.replace(CARD, (card) =>
       passesLuhn(card) ? formatMark({ kind: 'card', name: card.slice(-4) }) : card,
     );

@@ -1,9 +1,10 @@
 /** The agent protocol: the arguments and answers of the MCP tools that agents call. See docs/agents.md. */
 import * as z from 'zod';
+import type { ClientFolder } from './client-files.ts';
 import type { LoggedEvent } from './events.ts';
 import { jsonField, objectField } from './fields.ts';
-import { findingSchema } from './finding.ts';
-import type { Json, JsonObject } from './json.ts';
+import { type Finding, findingSchema } from './finding.ts';
+import { isObject, type Json, type JsonObject, textOf } from './json.ts';
 import type { Effect } from './manifest.ts';
 import { type Observation, observationSchema } from './observation.ts';
 import { type Session, sessionSchema } from './session.ts';
@@ -27,6 +28,27 @@ const observations = z.array(
   }),
 );
 
+/** A finding may be plain text, or use other words for its severity. */
+const findings = z
+  .array(
+    z.unknown().transform((loose): Finding => {
+      const data = loose as Json;
+      const given = isObject(data) ? data : {};
+      const { kind, message, text, title, severity } = given;
+      const known = findingSchema.safeParse({ kind: 'finding', ...given });
+      if (known.success) return known.data;
+      const named = findingSchema.shape.severity.safeParse(severity).data;
+      return {
+        kind: typeof kind === 'string' ? kind : 'finding',
+        severity: named ?? 'warning',
+        risk: findingSchema.shape.risk.safeParse(severity).data,
+        message: textOf(message ?? text ?? title ?? data),
+        evidence: [],
+      };
+    }),
+  )
+  .describe('Each is { kind, severity: info, warning or error, message, evidence }');
+
 export const agentToolInputs = {
   register_agent: z.object({
     name: z.string().min(1).max(100),
@@ -43,7 +65,7 @@ export const agentToolInputs = {
   publish: z.object({
     lease,
     observations: observations.optional(),
-    findings: z.array(findingSchema).optional(),
+    findings: findings.optional(),
     state: objectField.optional(),
     baseVersion: z.number().optional().describe('The context version that `state` was based on'),
     artifact: z.object({ id: z.string().regex(/^[\w-]{1,64}$/), part: z.int().min(0), base64: z.string() }).optional(),
@@ -55,7 +77,7 @@ export const agentToolInputs = {
     conclusion: conclusionSchema.optional(),
     session: sessionSchema.optional(),
     observations: observations.optional(),
-    findings: z.array(findingSchema).optional(),
+    findings: findings.optional(),
     durationMs: z.number().min(0).optional(),
   }),
 };
@@ -96,7 +118,7 @@ export interface ClaimedStep {
   traceId?: string;
   options: RunOptions;
   /** Present on a journey from an MCP client: all that it may reach, redirects and a page's own requests included. */
-  confinement?: { origins: string[]; folder: string };
+  confinement?: ClientFolder & { origins: string[] };
 }
 
 /** A run that has finished its steps, as an observer gets it. All of it is masked. */

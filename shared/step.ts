@@ -32,7 +32,7 @@ export const ERROR_KINDS = [
 ] as const;
 
 const stepError = z.object({
-  kind: z.enum(ERROR_KINDS).catch('other'),
+  kind: z.enum(ERROR_KINDS).default('other').catch('other'),
   message: z.string(),
   /** What to do about it. */
   hint: z.string().optional(),

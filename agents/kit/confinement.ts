@@ -1,6 +1,6 @@
 /** What a journey from an MCP client may touch. Other journeys are the user's own, and are not restricted. */
-import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
+import { followLinks, isOpenToClients } from '../../shared/client-files.ts';
 import type { ClaimedStep } from '../../shared/protocol.ts';
 import { StepFailure } from './failure.ts';
 
@@ -21,19 +21,12 @@ export function assertReachable(step: Pick<ClaimedStep, 'confinement'>, url: URL
 export function confinedPath({ dir, confinement }: Pick<ClaimedStep, 'dir' | 'confinement'>, path: string): string {
   const absolute = resolve(dir, path);
   if (!confinement) return absolute;
-  const real = followLinks(absolute);
-  const way = relative(followLinks(resolve(confinement.folder)), real);
-  if (way.split(sep)[0] !== '..' && !isAbsolute(way)) return real;
-  throw new StepFailure('journey', `A journey from an MCP client may not use ${path}: it is outside its folder.`, {
-    hint: 'Put the file in the journeys folder.',
-  });
-}
-
-/** Follows links as far as the path exists. */
-function followLinks(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return dirname(path) === path ? path : join(followLinks(dirname(path)), basename(path));
-  }
+  if (isOpenToClients(confinement, absolute)) return followLinks(absolute);
+  throw new StepFailure(
+    'journey',
+    `A journey from an MCP client may not use ${path}: it is outside its folder, hidden, or a config.`,
+    {
+      hint: 'Put the file in the journeys folder.',
+    },
+  );
 }

@@ -4,6 +4,7 @@ import type { LoggedEvent } from '../../shared/events.ts';
 import { type Json, scalarsOf } from '../../shared/json.ts';
 import { type AgentToolArguments, type AgentToolOutputs, type EventPage, MAX_WAIT_MS } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { emptySession } from '../../shared/session.ts';
 import { claim, complete, heartbeat, holderOf, leaseEnded, publish } from '../run/commands.ts';
 import { ON_REQUEST, WITH_CLAIM } from '../run/context.ts';
 import { claimedStep, queues } from '../run/offers.ts';
@@ -35,9 +36,11 @@ export class Desk {
     this.#options = options;
   }
 
+  /** With `masked`, the step comes without secrets, system or session. */
   async claim(
     { agentId, waitMs }: AgentToolArguments<'claim_step'>,
     signal?: AbortSignal,
+    masked = false,
   ): Promise<AgentToolOutputs['claim_step']> {
     const { store, roster, room, now, closing } = this.#options;
     const agent = await roster.greet(agentId);
@@ -48,7 +51,7 @@ export class Desk {
       if (signal?.aborted) return { release: [] };
       const { woken, leave } = room.enter(own, until - now(), signal);
       try {
-        const claimed = await this.#claimOffered(agent, own);
+        const claimed = await this.#claimOffered(agent, own, masked);
         const release = await store.takeReleases(agentId);
         if (claimed || release.length > 0 || now() >= until) return { ...claimed, release };
         await woken;
@@ -104,10 +107,10 @@ export class Desk {
     return this.#options.runs.change(runOf(lease), command);
   }
 
-  async #claimOffered(agent: AgentRecord, own: string[]): Promise<Claim | undefined> {
+  async #claimOffered(agent: AgentRecord, own: string[], masked: boolean): Promise<Claim | undefined> {
     const { store, pool, now } = this.#options;
     for (let offer; (offer = await store.takeOffer(pool, own, now()));) {
-      const claimed = await this.#claimStep(agent, own, offer);
+      const claimed = await this.#claimStep(agent, own, offer, masked);
       if (!claimed) continue;
       const run = claimed.review && (await store.getRun(offer.runId));
       if (claimed.review && run) {
@@ -121,13 +124,14 @@ export class Desk {
   }
 
   #claimStep(
-    { id, name, version }: AgentRecord,
+    { id, name, version, layers }: AgentRecord,
     own: string[],
     { runId, step }: { runId: string; step: string },
+    masked: boolean,
   ): Promise<Claim | undefined> {
     const lease = `${runId}.${randomUUID()}`;
     return this.#options.runs.change(runId, (transition, run): Claim | undefined => {
-      const node = claim(transition, step, { id, name, version, queues: own }, lease);
+      const node = claim(transition, step, { id, name, version, layers, queues: own }, lease);
       if (!node) return undefined;
       const { state } = transition;
       if (node.phase === 'review') {
@@ -137,7 +141,10 @@ export class Desk {
       const secrets = [...scalarsOf(node.work.input)].flatMap(([value]) =>
         typeof value === 'string' ? run.masker.secretsIn(value) : [],
       );
-      return { lease, step: { ...claimedStep(state, node), secrets }, context: run.context.view(WITH_CLAIM) };
+      const shown = masked
+        ? { input: run.masker.json(node.work.input), system: undefined, session: emptySession(), secrets: [] }
+        : { secrets };
+      return { lease, step: { ...claimedStep(state, node), ...shown }, context: run.context.view(WITH_CLAIM) };
     });
   }
 }

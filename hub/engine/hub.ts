@@ -5,6 +5,7 @@ import type { LoggedEvent } from '../../shared/events.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { RunRequest } from '../journey/plan.ts';
 import { cancel, tick } from '../run/commands.ts';
+import { type Addition, addStep, runClosed } from '../run/explore.ts';
 import { queues } from '../run/offers.ts';
 import type { Change, Store } from '../store/store.ts';
 import { type Verdict, verdictOf } from '../verdict/verdict.ts';
@@ -89,6 +90,14 @@ export class Hub extends EventEmitter<HubEvents> {
   startRun(request: RunRequest, requestId?: string): Promise<string> {
     this.emit('starting', request);
     return this.runs.start(request, requestId);
+  }
+
+  /** Gives an open run one more step, and answers with the step's id. */
+  async addStep(runId: string, addition: Addition): Promise<string> {
+    this.emit('starting', addition.request);
+    const step = await this.runs.change(runId, (transition) => addStep(transition, addition));
+    if (step === undefined) throw runClosed();
+    return step;
   }
 
   async cancelRun(runId: string, by?: string): Promise<void> {

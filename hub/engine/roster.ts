@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentToolArguments } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import { compileSchema } from '../language/json-schema.ts';
 import type { AgentRecord, Store } from '../store/store.ts';
 
 /** An agent that has not asked for work for this long counts as gone. */
@@ -28,6 +30,11 @@ export class Roster {
         'The agent takes no layer and does not observe.',
         'Give `layers`, or `observes: true`.',
       );
+    }
+    for (const { name, input, result } of agent.layers) {
+      const { problem } = attempt(() => [input, result].map((schema) => schema && compileSchema(schema)));
+      if (problem !== undefined)
+        throw new Refusal('bad-schema', `A JSON Schema of ${name} is not valid: ${problem}`, 'Correct it.');
     }
     const id = randomUUID();
     await this.#store.saveAgent({ ...agent, id, pool: this.#pool, seenAt: this.#now() });

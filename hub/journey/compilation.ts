@@ -33,6 +33,8 @@ export interface Surroundings {
   confined: boolean;
   /** The files through which `use` led here. */
   callers: string[];
+  /** The steps that an open run already has. */
+  earlier?: string[];
 }
 
 /** The surroundings of one step, with the names that it may use. */

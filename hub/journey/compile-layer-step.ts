@@ -6,6 +6,8 @@ import { isObject, type Json, type JsonObject, type Path, valueAt } from '../../
 import type { LayerManifest, StepTraits } from '../../shared/manifest.ts';
 import { listOf, suggest } from '../../shared/text.ts';
 import { CALL_KEY } from '../language/calls.ts';
+import { attempt } from '../language/evaluation-error.ts';
+import { compileSchema } from '../language/json-schema.ts';
 import { isOperatorKey } from '../language/pattern.ts';
 import { checkPattern } from './check-pattern.ts';
 import type { StepSurroundings } from './compilation.ts';
@@ -57,10 +59,13 @@ export function compileLayerStep(
   }
   checkInput(inputSpot, input, traits, around);
   checkRepeats(spot, keys, effect);
+  const { problem } = attempt(() => traits.resultSchema !== undefined && compileSchema(traits.resultSchema));
+  if (problem !== undefined) inputSpot.error('bad-value', `The result's JSON Schema is not valid: ${problem}`);
 
   const sent = new References(around.names);
   for (const key of [manifest.name, 'with']) sent.inValue(spot.at(key));
-  useSettings(around, sent.settings, system?.name);
+  useSettings(around, sent.settings, manifest.system && system?.name);
+  if (around.confined) checkConfined(inputSpot, sent, system, traits);
   references.steps.push(...sent.steps);
   checkExpectations(spot, keys, traits, references);
   if (keys.session && !system)
@@ -84,6 +89,9 @@ export function compileLayerStep(
     checked: Boolean(traits.checks ?? keys.expect ?? keys.assert ?? keys.calls),
     sticky: manifest.sticky,
     confined: around.confined,
+    sendsSecret: sent.settings.some(({ from }) => from === 'secrets') || undefined,
+    outside: !manifest.system || undefined,
+    claim: manifest.claims,
     needsApproval: keys.needsApproval,
     expect: keys.expect,
     systemExpect,
@@ -187,6 +195,16 @@ function checkInput(spot: Spot, input: Json, { literal = [], files = [] }: StepT
     if (mayRead(around, file, spot.at(...path)) && !existsSync(file)) {
       spot.at(...path).error('no-file', `There is no file ${name}.`, "A path starts from the journey's own folder.");
     }
+  }
+}
+
+function checkConfined(input: Spot, sent: References, system: DeclaredSystem | undefined, traits: StepTraits): void {
+  if (system?.references.readsInputs) refuseConfined(input, `use \`${system.name}\`, whose settings come from inputs`);
+  const addresses = [...(traits.urlPaths ?? []), ...(traits.files ?? [])].map((path) => [...input.path, ...path]);
+  // Names and addresses are rewritten on their way, as into lower case, to forms that masking would not know.
+  for (const { spot } of sent.settings) {
+    if (String(spot.path.at(-1)).includes('${') || addresses.some((address) => startsWith(spot.path, address)))
+      refuseConfined(spot, 'put a secret into a key, a URL or a file name', 'Send it as a value.');
   }
 }
 

@@ -64,7 +64,7 @@ export async function compileBody(
 ): Promise<Body> {
   const defaults = new References({ steps: new Map(), inputs: [] });
   defaults.inValue(spot.at('inputs'));
-  const earlier: Earlier = new Map();
+  const earlier: Earlier = new Map(around.earlier?.map((id) => [id, undefined]));
   const names = { steps: earlier, allSteps: new Set(idsIn([...(keys.steps ?? []), ...(keys.finally ?? [])])), inputs };
   const steps = await compileSequence(spot.at('steps'), { ...around, names }, earlier);
   const closing = new References(names);
@@ -273,7 +273,7 @@ async function compileUse(
   if (!compilation.used.has(file)) compilation.used.set(file, await readSource(file, compilation.problems));
   const source = compilation.used.get(file);
   const root = source && new Spot(source, compilation.problems);
-  const entered = root && enterJourney(root, outer);
+  const entered = root && enterJourney(root, { ...outer, earlier: undefined });
   if (!root || !entered) return undefined;
   const { keys, around } = entered;
   const inputs = Object.keys(keys.inputs ?? {});

@@ -1,7 +1,7 @@
 /** What a journey from an MCP client may not do. The agents hold it to its origins while it runs. */
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { isOpenToClients } from '../../shared/client-files.ts';
 import type { Surroundings } from './compilation.ts';
+import type { Config } from './config.ts';
 import type { Setting } from './references.ts';
 import type { Spot } from './source.ts';
 
@@ -33,19 +33,15 @@ export function useSettings({ compilation, confined }: Surroundings, settings: S
 
 /** Whether a journey may read the file; if not, that is reported. */
 export function mayRead({ compilation, confined }: Surroundings, file: string, spot: Spot): boolean {
-  if (!confined || isInside(compilation.config.folder, file)) return true;
-  refuseConfined(spot, 'read hidden files, or files outside the journeys folder', 'Put the file in that folder.');
+  if (!confined || isInside(compilation.config, file)) return true;
+  refuseConfined(
+    spot,
+    'read a config, hidden files, or files outside the journeys folder',
+    'Put the file in that folder.',
+  );
   return false;
 }
 
-/** Whether a path, with its links followed, lies in the folder and is not hidden (as `.env` and the data folder are). */
-export function isInside(folder: string, path: string): boolean {
-  const within = relative(realPath(folder), realPath(path));
-  return !isAbsolute(within) && !within.split(/[\\/]/).some((part) => part.startsWith('.'));
-}
-
-function realPath(path: string): string {
-  return existsSync(path) || dirname(path) === path
-    ? realpathSync(path)
-    : join(realPath(dirname(path)), basename(path));
+export function isInside({ folder, file }: Config, path: string): boolean {
+  return isOpenToClients({ folder, configFile: file }, path);
 }

@@ -9,7 +9,7 @@ import { compileBody, enterJourney } from './compile-steps.ts';
 import type { Config } from './config.ts';
 import { FILE_LIMITS } from './limits.ts';
 import { parseYaml } from './parse-yaml.ts';
-import type { Plan } from './plan.ts';
+import { layerStepsOf, type Plan } from './plan.ts';
 import { fileProblem, hasErrors, type Problem, tidy } from './problem.ts';
 import { readSource } from './read-source.ts';
 import { tooLarge } from './read-text.ts';
@@ -22,6 +22,8 @@ export interface LoadOptions {
   catalog: Catalog;
   /** It comes from an MCP client. */
   confined?: boolean;
+  /** The steps that an open run already has. */
+  earlier?: string[];
 }
 
 export interface Journey {
@@ -31,6 +33,8 @@ export interface Journey {
   systems: (DeclaredSystem & { used: boolean })[];
   /** The secrets and variables that it cannot run without. */
   settings: Setting[];
+  /** Secrets that a client may have left in a system during another run, and so must be known to be hidden. */
+  granted: string[];
   /** The inputs that it declares or reads. */
   inputs: string[];
   cases?: JsonObject[];
@@ -66,7 +70,7 @@ export function loadJourneyText(file: string, text: string, options: LoadOptions
 
 export function topSurroundings(
   file: string,
-  { config, catalog, confined = false }: LoadOptions,
+  { config, catalog, confined = false, earlier }: LoadOptions,
   problems: Problem[],
 ): Surroundings {
   const compilation: Compilation = {
@@ -80,7 +84,7 @@ export function topSurroundings(
     used: new Map(),
     stepCount: 0,
   };
-  return { compilation, dir: dirname(file), systems: config.systems, actor: 'user', confined, callers: [] };
+  return { compilation, dir: dirname(file), systems: config.systems, actor: 'user', confined, earlier, callers: [] };
 }
 
 export async function compileSource(
@@ -136,11 +140,14 @@ async function compileJourney(spot: Spot, top: Surroundings): Promise<Journey | 
     layers: [...compilation.layers],
     observers: Object.fromEntries(observers),
     folder: config.folder,
+    configFile: config.file,
     protected: config.protected,
     traceparent: config.traceparent,
   };
+  const { grants } = config;
   return {
     plan,
+    granted: layerStepsOf([...body.steps, ...body.finally]).some(({ confined }) => confined) ? Object.keys(grants) : [],
     spot,
     systems: [
       ...compilation.systems.map((system) => ({ ...system, used: true })),

@@ -35,6 +35,11 @@ export interface LayerStep extends StepBase {
   sticky?: boolean;
   /** It came from an MCP client. */
   confined?: boolean;
+  /** Its input holds a secret. */
+  sendsSecret?: boolean;
+  /** Its layer works on no system of the config's, so any client may be its agent. */
+  outside?: boolean;
+  claim?: boolean;
   needsApproval?: boolean;
   expect?: Json;
   /** The system's own `expect`, less what the step says for itself. */
@@ -93,6 +98,7 @@ export interface Plan extends Pick<
   observers: Record<string, { settings: JsonObject; required: boolean }>;
   /** The folder that steps from an MCP client may read files in. */
   folder: string;
+  configFile?: string;
   /** The environment is one where every write waits for approval. */
   protected: boolean;
   traceparent: boolean;
@@ -109,4 +115,12 @@ export interface RunRequest {
   options: RunOptions;
   /** Its steps arrive one at a time, and it ends when it is closed or has been idle for this long. */
   idleMs?: number;
+}
+
+/** Every step that an agent takes, however deep in `use` and `parallel`. */
+export function layerStepsOf(steps: PlanStep[]): LayerStep[] {
+  return steps.flatMap((step) => {
+    if (step.kind === 'layer') return step;
+    return layerStepsOf(step.kind === 'use' ? [...step.body.steps, ...step.body.finally] : step.steps);
+  });
 }

@@ -87,9 +87,11 @@ function createRequest(
   const spot = new Spot(journey.spot.source, problems);
   const run = newIdentity();
   const [secrets, env] = (['secrets', 'env'] as const).map((from) => {
-    const names = [...journey.settings, ...journey.systems.flatMap(({ references }) => references.settings)].filter(
-      (setting) => setting.from === from,
-    );
+    const names = [
+      ...journey.settings,
+      ...journey.systems.flatMap(({ references }) => references.settings),
+      ...journey.granted.map((name) => ({ from: 'secrets', name })),
+    ].filter((setting) => setting.from === from);
     return Object.fromEntries(
       names.flatMap(({ name }) => (given.variables[name] === undefined ? [] : [[name, given.variables[name]]])),
     );

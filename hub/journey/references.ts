@@ -36,6 +36,7 @@ export class References {
   readonly settings: Setting[] = [];
   /** The paths of `result` that are looked at. */
   readonly result: Path[] = [];
+  readsInputs = false;
   readonly #names: Names;
 
   constructor(names: Names) {
@@ -89,8 +90,10 @@ export class References {
       if (typeof first !== 'string')
         spot.error('unknown-reference', `\`${name}\` must be followed by a name.`, `Write \`${name}.NAME\`.`);
       else this.settings.push({ from: name, name: first, spot, plain, ...(optional && { optional }) });
-    } else if (name === 'inputs') within(names.inputs);
-    else if (name === 'run') within(['id', 'ref']);
+    } else if (name === 'inputs') {
+      within(names.inputs);
+      this.readsInputs = true;
+    } else if (name === 'run') within(['id', 'ref']);
     else if (name === 'result' && names.result) {
       within(names.result.keys);
       this.result.push(path);

@@ -16,7 +16,7 @@ export function advance(transition: Transition): void {
   }
 }
 
-function endPhase(transition: Transition): void {
+export function endPhase(transition: Transition): void {
   const { state } = transition;
   if (state.phase === 'steps') {
     if (!state.stop) judgeFacts(transition, state.root);

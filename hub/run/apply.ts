@@ -19,6 +19,7 @@ export function initialState(request: RunRequest): RunState {
     sequence: sequenceOf([]),
     deadline: Infinity,
     root: createFrame(request.plan.body, '', request.header.inputs),
+    added: [],
     used: [],
     nodes: new Map(),
     active: new Set(),
@@ -51,6 +52,7 @@ export function apply(state: RunState, event: CoreEvent): void {
       state.outcome = event.outcome;
       return;
     case 'step-added':
+      state.added.push(event);
       return addStep(state, event.hidden ?? {});
     case 'fact-judged':
       if (event.fact.outcome === 'differs' && !tally.writeMissed) tally.failed = true;
@@ -104,6 +106,7 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
         claimedAt: event.at,
         until: event.until,
         confirmed: false,
+        resultSchema: event.hidden?.resultSchema,
       };
       if (node.phase !== 'review') state.agents.add(agentId);
       work.madeHolder = step.sticky === true && !state.holders.has(step.layer);

@@ -113,5 +113,6 @@ function infoOf(state: RunState, node: Node): StepInfo {
     place: step.place,
     uses: usesOf(node.frame, step.references),
     checked: layerStep?.checked ?? false,
+    claim: layerStep?.claim,
   };
 }

@@ -7,7 +7,7 @@ import type { Json } from '../../shared/json.ts';
 import type { AgentToolArguments } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { listOf } from '../../shared/text.ts';
-import type { PlanStep, RunRequest } from '../journey/plan.ts';
+import { schemaViolations } from '../language/json-schema.ts';
 import { advance } from './advance.ts';
 import { type Completion, endAttempt } from './complete.ts';
 import { LIMITS } from './limits.ts';
@@ -16,7 +16,11 @@ import { isLeaf, type Leaf, type RunState } from './state.ts';
 import { expire, stop } from './timers.ts';
 import type { Transition } from './transition.ts';
 
-export type Claimant = EventOf<'step-claimed'>['agent'] & { queues: readonly string[] };
+export type Claimant = EventOf<'step-claimed'>['agent'] & {
+  queues: readonly string[];
+  /** The JSON Schemas that it registered, by layer. */
+  layers?: readonly { name: string; input?: object; result?: object }[];
+};
 type Publication = Omit<AgentToolArguments<'publish'>, 'lease' | 'artifact'>;
 
 export function start(transition: Transition): void {
@@ -35,7 +39,7 @@ export function tick(transition: Transition): void {
 export function claim(
   transition: Transition,
   stepId: string,
-  { queues, ...agent }: Claimant,
+  { queues, layers, ...agent }: Claimant,
   lease: string,
 ): Leaf | undefined {
   const { state, now } = transition;
@@ -43,8 +47,14 @@ export function claim(
   if (node?.status !== 'offered' || !isLeaf(node) || node.work.readyAt > now) return undefined;
   if (!queues.includes(queueOf(state, node))) return undefined;
   const until = now + (node.step.leaseMs ?? LIMITS.leaseMs);
-  transition.emit({ type: 'step-claimed', step: stepId, agent, until, hidden: { lease } });
-  return node;
+  const schemas = layers?.find(({ name }) => name === node.step.layer);
+  const resultSchema = schemas?.result as Json | undefined;
+  transition.emit({ type: 'step-claimed', step: stepId, agent, until, hidden: { lease, resultSchema } });
+  const misfits = schemas?.input ? schemaViolations(schemas.input as Json, node.work.input) : [];
+  if (misfits.length === 0) return node;
+  const message = `The input does not fit what ${agent.name} registered for ${node.step.layer}: ${misfits.join('; ')}.`;
+  complete(transition, lease, { error: { kind: 'journey', message } });
+  return undefined;
 }
 
 export function holderOf(state: RunState, lease: string): Leaf | undefined {
@@ -141,15 +151,4 @@ export function approve(transition: Transition, decision: { by: string; granted:
   }
   advance(transition);
   return waiting.map(({ id }) => id);
-}
-
-/** Gives an open run one more step. `request` replaces the run's own, where the step needs more systems or secrets. */
-export function addStep(transition: Transition, step: PlanStep, source: Json, request?: RunRequest): void {
-  const { state } = transition;
-  if (state.openUntil === undefined || state.stop)
-    throw new Refusal('run-closed', 'This run takes no more steps.', 'Open a new one.');
-  if (state.nodes.has(step.id))
-    throw new Refusal('duplicate-id', `The run already has a step \`${step.id}\`.`, 'Use another id.');
-  transition.emit({ type: 'step-added', step: step.id, source, hidden: { step, request } });
-  advance(transition);
 }

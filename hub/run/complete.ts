@@ -6,6 +6,7 @@ import type { StepOutcome } from '../../shared/step.ts';
 import { originOf } from '../../shared/system.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { resolve } from '../language/template.ts';
+import { concealed } from './conceal.ts';
 import { judge } from './judge.ts';
 import { LIMITS } from './limits.ts';
 import { nodeScope } from './scope.ts';
@@ -23,7 +24,8 @@ interface Again {
 export function endAttempt(transition: Transition, node: Leaf, completion: Completion): void {
   const { state, now } = transition;
   const { work } = node;
-  const { result, error, conclusion } = completion;
+  const { result: given, error, conclusion } = completion;
+  const result = node.step.confined && given !== undefined ? concealed(state.request, given) : given;
   // A result's own duration is the system's alone, without the agent's work around it.
   const reported = valueAt(result, ['durationMs']);
   const durationMs =

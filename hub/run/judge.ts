@@ -25,7 +25,9 @@ export function judge(request: RunRequest, node: Leaf, result: Json, durationMs:
       const message = `${meaning}: ${formatPath(path)} is ${show(actual, 300)}`;
       return [{ from: 'implied', passed: false, path, expected: pattern, actual, message }];
     }),
-    ...matching('schema', step.resultSchema === undefined ? undefined : { $schema: step.resultSchema }),
+    ...[step.resultSchema, node.work.lease?.resultSchema].flatMap((schema) =>
+      matching('schema', schema === undefined ? undefined : { $schema: schema }),
+    ),
     ...matching('system', system),
     ...matching('expect', expect),
     ...step.assert.map((source) => checkAssertion(source, nodeScope(request, node, result))),

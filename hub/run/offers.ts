@@ -1,6 +1,6 @@
 /** The work that a run has for agents, and what an agent is handed when it takes some. */
 import type { ClaimedStep } from '../../shared/protocol.ts';
-import { siteOf } from '../../shared/system.ts';
+import { siteOf, type System } from '../../shared/system.ts';
 import { sessionOf } from './sessions.ts';
 import type { Leaf, RunState } from './state.ts';
 
@@ -34,6 +34,7 @@ export function claimedStep(state: RunState, node: Leaf): Omit<ClaimedStep, 'sec
   const { step, work } = node;
   const system = systems[step.system ?? -1];
   const site = system && siteOf(system);
+  const origins = site ? [site.origin, ...(step.sendsSecret ? [] : site.origins)] : [];
   return {
     runId: header.id,
     id: node.id,
@@ -42,13 +43,19 @@ export function claimedStep(state: RunState, node: Leaf): Omit<ClaimedStep, 'sec
     effect: step.effect,
     actor: step.actor,
     input: work.input,
-    system,
+    system: system && step.confined && step.outside ? withoutCredentials(system) : system,
     sites: header.sites,
     session: sessionOf(state, node),
     dir: step.dir,
     timeoutMs: step.timeoutMs,
     traceId: header.traceId,
     options,
-    ...(step.confined && { confinement: { origins: site ? [site.origin, ...site.origins] : [], folder: plan.folder } }),
+    ...(step.confined && { confinement: { origins, folder: plan.folder, configFile: plan.configFile } }),
   };
+}
+
+/** A client must not be able to fetch a system's credentials by naming it in a step that it then claims itself. */
+function withoutCredentials(system: System): System {
+  const own = Object.entries(system.settings).filter(([key]) => key.startsWith('x-'));
+  return { ...system, settings: { ...Object.fromEntries(own), url: siteOf(system).url } };
 }

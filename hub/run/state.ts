@@ -9,6 +9,8 @@ import type { SessionChanges, Sessions } from './sessions.ts';
 export interface Hidden {
   request?: RunRequest;
   lease?: string;
+  /** What the claiming agent registered as the shape of its results. */
+  resultSchema?: Json;
   session?: SessionChanges;
   step?: PlanStep;
   /** The observers that will review the run. */
@@ -84,6 +86,7 @@ export interface Lease {
   claimedAt: number;
   until: number;
   confirmed: boolean;
+  resultSchema?: Json;
 }
 
 export interface RunState {
@@ -97,6 +100,8 @@ export interface RunState {
   stop?: EventOf<'run-stopped'>['reason'];
   /** An open run waits for more steps until this time. */
   openUntil?: number;
+  /** The steps that it was given, as the client wrote them. */
+  added: EventOf<'step-added'>[];
   root: Frame;
   /** Frames opened by `use`, whose `finally` is owed. */
   used: Frame[];

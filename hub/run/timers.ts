@@ -47,14 +47,17 @@ function loseOffer(transition: Transition, node: Leaf): void {
   if (transition.state.holders.has(layer)) {
     lose(transition, node, `The ${layer} agent that held this run's session did not come back within ${waited}.`);
   } else {
-    const hint = `Start an agent for it, such as \`throughline agent ${layer} --hub URL\`.`;
+    const hint = node.step.outside
+      ? `Have an agent call register_agent for \`${layer}\`, then claim_step.`
+      : `Start an agent for it, such as \`throughline agent ${layer} --hub URL\`.`;
     lose(transition, node, `No ${layer} agent claimed the step within ${waited}.`, { hint });
   }
 }
 
 function loseLease(transition: Transition, node: Leaf, confirmed: boolean): void {
   const { step, work, id } = node;
-  const mayHaveWritten = confirmed && step.effect === 'write';
+  // An agent that is not expected to keep up a heartbeat may have begun without one.
+  const mayHaveWritten = (confirmed || step.leaseMs !== undefined) && step.effect === 'write';
   transition.emit({
     type: 'lease-revoked',
     step: id,
