@@ -3,6 +3,8 @@ import type * as z from 'zod';
 import type { apiInput } from '../agents/api/input.ts';
 import type { dataInput } from '../agents/data/manifest.ts';
 import type { actionsField } from '../agents/kit/page/actions.ts';
+import type { mcpInput } from '../agents/mcp/manifest.ts';
+import type { taskInput } from '../agents/task/manifest.ts';
 import type { factSchema, journeyKeys, layerStepKeys, parallelStepKeys, useStepKeys } from '../hub/journey/schema.ts';
 import type { Json } from '../shared/json.ts';
 
@@ -20,6 +22,8 @@ type LayerInput =
   | { web: Templated<z.input<typeof actionsField>> }
   | { mobile: Templated<z.input<typeof actionsField>> }
   | { data: Templated<z.input<typeof dataInput>> }
+  | { mcp: Templated<z.input<typeof mcpInput>> }
+  | { task: Templated<z.input<typeof taskInput>> }
   | { code: string; with?: Json }
   | Record<`x-${string}`, Json>;
 

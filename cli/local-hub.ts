@@ -11,6 +11,7 @@ import type { LoggedEvent } from '../shared/events.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { messageOf } from '../shared/text.ts';
 import { Crew } from './crew.ts';
+import { guides } from './guides.ts';
 import type { RunHost } from './run-host.ts';
 
 export interface LocalHubOptions {
@@ -52,7 +53,7 @@ export async function openLocalHub({ data, store, project, key, agents = [] }: L
     key,
     onError: (error) => console.error(`hub: ${messageOf(error)}`),
   });
-  const services: Services = { hub, project };
+  const services: Services = { hub, project, guides };
   const crew = new Crew({ connect: () => connectInMemory(services) }, agents || []);
   if (agents) {
     hub.on('starting', (request) => crew.prepareFor(request));

@@ -4,6 +4,9 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 export const REPORTERS = ['list', 'json'] as const;
 export type ReporterName = (typeof REPORTERS)[number];
 
+export const CLIENTS = ['claude-code', 'claude-desktop', 'cursor', 'vscode'] as const;
+export type ClientName = (typeof CLIENTS)[number];
+
 export interface ProjectFlags {
   config?: string;
   env?: string;

@@ -4,7 +4,7 @@ import { FAULTS } from '../journeys/shop/faults.ts';
 import { version } from '../shared/package.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { EXIT } from './exit-codes.ts';
-import { dataFlags, projectFlags, repeatable, reportFlags, wholeNumber } from './options.ts';
+import { CLIENTS, dataFlags, projectFlags, repeatable, reportFlags, wholeNumber } from './options.ts';
 
 /** Takes the command's arguments, then its flags, and gives the exit code. */
 type Action = (...given: never[]) => Promise<number>;
@@ -60,11 +60,9 @@ export async function main(argv: string[]): Promise<number> {
     projectFlags,
   ).addOption(new Option('--data <dir>').hideHelp());
 
-  command(
-    'init [url]',
-    'Write a config and a first journey',
-    async () => (await import('./commands/init.ts')).init,
-  ).option('--url <url>', 'where the system under test is');
+  command('init [url]', 'Write a config and a first journey', async () => (await import('./commands/init.ts')).init)
+    .option('--url <url>', 'where the system under test is')
+    .addOption(new Option('--client <name>', "also add Throughline to this MCP host's config").choices(CLIENTS));
 
   command(
     'doctor',
@@ -91,7 +89,7 @@ export async function main(argv: string[]): Promise<number> {
     async () => (await import('./commands/mcp.ts')).mcp,
     projectFlags,
     dataFlags,
-  );
+  ).option('--hub <url>', 'be a bridge to a shared hub');
 
   command('agent <layers...>', 'Run built-in agents for a hub', async () => (await import('./commands/agent.ts')).agent)
     .requiredOption('--hub <url>', 'the hub to work for')

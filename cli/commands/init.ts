@@ -5,8 +5,10 @@ import { createInterface } from 'node:readline/promises';
 import { findChromium } from '../../agents/kit/browser.ts';
 import { escapeTemplate } from '../../hub/language/template.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { addToClient } from '../client-config.ts';
 import { editorSchemas } from '../editor-schemas.entry.ts';
 import { EXIT } from '../exit-codes.ts';
+import type { ClientName } from '../options.ts';
 
 const DEFAULT_URL = 'http://127.0.0.1:3000';
 
@@ -15,7 +17,12 @@ interface Probe {
   isPage: boolean;
 }
 
-export async function init(argument: string | undefined, flags: { url?: string }): Promise<number> {
+export async function init(
+  argument: string | undefined,
+  flags: { url?: string; client?: ClientName },
+): Promise<number> {
+  if (flags.client) addToClient(flags.client);
+  if (flags.client && !argument && !flags.url && existsSync('throughline.config.yaml')) return EXIT.passed;
   const url = parseUrl(argument ?? flags.url ?? (await ask()));
   const probe = await look(url);
   const files = {

@@ -1,17 +1,52 @@
 /** A tool, as the table holds it. The table knows no MCP SDK. */
 import type * as z from 'zod';
+import type { System } from '../../shared/system.ts';
 import type { Hub } from '../engine/hub.ts';
-import type { ProjectOptions } from '../journey/project.ts';
+import type { Project, ProjectOptions } from '../journey/project.ts';
+
+/** What `describe` tells of a layer beyond its manifest. */
+export interface LayerGuide {
+  /** Its input and result, in a line or two. */
+  usage: string;
+  /** What a system offers to its steps, a line each: endpoints, tables, entities. */
+  offers?: (system: System) => Promise<string[]>;
+}
 
 /** What the tools work on. */
 export interface Services {
   hub: Hub;
   project: ProjectOptions;
+  guides?: Record<string, LayerGuide>;
+  /** Brings up the systems that the config's `start` names, before anything is asked of them. */
+  launch?: (project: Project) => Promise<void>;
 }
 
-export interface ToolContext extends Services {
+export interface Caller {
+  /** Recorded as who started or cancelled a run. */
+  caller: string;
+  /** A person's client. As an agent it takes only steps that need no system, and sees them masked. */
+  guest: boolean;
+}
+
+/** One request that is being answered. */
+export interface Exchange {
   /** Aborts when the caller cancels or goes away. */
   signal: AbortSignal;
+  /** Present where the caller asked to be told of progress. */
+  progress?: (message: string) => void;
+}
+
+export type ToolContext = Services & Caller & Exchange;
+
+/** An answer that is shown rather than read. */
+export class Picture {
+  readonly mediaType: string;
+  readonly bytes: Buffer;
+
+  constructor(mediaType: string, bytes: Buffer) {
+    this.mediaType = mediaType;
+    this.bytes = bytes;
+  }
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
@@ -20,7 +55,9 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   audience: 'client' | 'agent';
   description: string;
   input: Input;
-  annotations?: {
+  /** Absent where the answer may be a `Picture`, since a tool with a schema must always answer in its shape. */
+  output?: z.ZodObject;
+  annotations: {
     readOnlyHint?: boolean;
     destructiveHint?: boolean;
     idempotentHint?: boolean;
@@ -29,6 +66,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** Throws a `Refusal` for anything that the caller can put right. */
   call(input: z.output<Input>, context: ToolContext): Promise<object>;
 }
+
+export const READS = { readOnlyHint: true, openWorldHint: false };
+export const KEEPS_RECORDS = { destructiveHint: false, openWorldHint: false };
+export const ACTS_ON_SYSTEMS = { destructiveHint: true, openWorldHint: true };
 
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool;

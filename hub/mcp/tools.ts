@@ -3,21 +3,48 @@ import * as z from 'zod';
 import { formatPath, type Path } from '../../shared/json.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { messageOf, suggest } from '../../shared/text.ts';
-import type { Tool, ToolContext } from './tool.ts';
+import { Picture, type Tool, type ToolContext } from './tool.ts';
 import { agentTools } from './tools/agent-tools.ts';
+import { describe } from './tools/describe.ts';
+import { getEvidence } from './tools/get-evidence.ts';
+import { journeyTools } from './tools/journey-tools.ts';
+import { runStep } from './tools/run-step.ts';
 import { runTools } from './tools/run-tools.ts';
 
-export const TOOLS: readonly Tool[] = [...runTools, ...agentTools];
+export const TOOLS: readonly Tool[] = [describe, ...journeyTools, runStep, ...runTools, getEvidence, ...agentTools];
 
 export interface ToolAnswer {
-  content: { type: 'text'; text: string }[];
+  content: ({ type: 'text'; text: string } | { type: 'image'; mimeType: string; data: string })[];
   structuredContent?: object;
   isError?: boolean;
 }
 
-export function describeTool({ name, description, input, annotations }: Tool): object {
-  const { $schema: _draft, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
-  return { name, description, inputSchema, annotations };
+export function describeTool({ name, description, input, output, annotations }: Tool): object {
+  return { name, description, inputSchema: schemaOf(input), outputSchema: output && schemaOf(output), annotations };
+}
+
+/** Without what says nothing, since a model reads all of it. Some hosts refuse a schema that names no type. */
+function schemaOf(shape: z.ZodObject): object {
+  const { $schema: _draft, ...schema } = z.toJSONSchema(shape, {
+    io: 'input',
+    override: ({ jsonSchema: part }) => {
+      delete part.propertyNames;
+      if (part.maximum === Number.MAX_SAFE_INTEGER) delete part.maximum;
+    },
+  });
+  return JSON.parse(JSON.stringify(schema), (key, part: object) => {
+    if (key === 'properties' || typeof part !== 'object' || Object.keys(part).length > 0) return part;
+    return key === 'additionalProperties' ? undefined : { anyOf: JSON_TYPES };
+  }) as object;
+}
+
+const JSON_TYPES = [
+  ...['object', 'string', 'number', 'boolean', 'null'].map((type) => ({ type })),
+  { type: 'array', items: { description: 'Any value' } },
+];
+
+export function failure({ code, message, hint }: Refusal): ToolAnswer {
+  return { content: [{ type: 'text', text: `${code}: ${message}\n${hint}` }], isError: true };
 }
 
 /** Hosts show either the text or the structured form, so each stands alone. */
@@ -29,24 +56,20 @@ export async function callTool(
 ): Promise<ToolAnswer> {
   try {
     const tool = tools.find((candidate) => candidate.name === name);
-    if (!tool)
-      throw new Refusal(
-        'unknown-tool',
-        `There is no tool ${name}.`,
-        suggest(
-          name,
-          tools.map((known) => known.name),
-        ),
-      );
-    const text = JSON.stringify(await tool.call(parseArguments(tool, input), context));
+    const names = tools.map((known) => known.name);
+    if (!tool) throw new Refusal('unknown-tool', `There is no tool ${name}.`, suggest(name, names));
+    const answer = await tool.call(parseArguments(tool, input), context);
+    if (answer instanceof Picture)
+      return { content: [{ type: 'image', mimeType: answer.mediaType, data: answer.bytes.toString('base64') }] };
+    const text = JSON.stringify(answer);
     // Parsed again, so that a client in this process gets a copy, just as one across a wire does.
     return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) as object };
   } catch (error) {
-    const { code, message, hint } =
+    return failure(
       error instanceof Refusal
         ? error
-        : new Refusal('unavailable', `The hub failed: ${messageOf(error)}`, 'Try again.');
-    return { content: [{ type: 'text', text: `${code}: ${message}\n${hint}` }], isError: true };
+        : new Refusal('unavailable', `The hub failed: ${messageOf(error)}`, 'Try again.'),
+    );
   }
 }
 

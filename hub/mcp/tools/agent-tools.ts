@@ -1,5 +1,8 @@
+import * as z from 'zod';
 import { agentToolInputs } from '../../../shared/protocol.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { anyObject } from '../brief.ts';
+import { defineTool, KEEPS_RECORDS, READS, type Tool } from '../tool.ts';
 
 const audience = 'agent';
 
@@ -9,7 +12,18 @@ export const agentTools: Tool[] = [
     audience,
     description: 'Join as an agent that takes the steps of some layers, or observes runs.',
     input: agentToolInputs.register_agent,
-    call: async (agent, { hub }) => ({ agentId: await hub.roster.register(agent) }),
+    output: z.looseObject({ agentId: z.string() }),
+    annotations: KEEPS_RECORDS,
+    async call(agent, { hub, project, guest }) {
+      const reserved = project.catalog.layers.find(
+        ({ name, system, runsCode }) => (system ?? runsCode) && agent.layers.some((layer) => layer.name === name),
+      );
+      if (guest && reserved) {
+        const hint = 'Use run_step for those, or connect the agent to `throughline serve`.';
+        throw new Refusal('not-allowed', `This client cannot take ${reserved.name} steps.`, hint);
+      }
+      return { agentId: await hub.roster.register(agent) };
+    },
   }),
   defineTool({
     name: 'claim_step',
@@ -17,13 +31,22 @@ export const agentTools: Tool[] = [
     description:
       'Wait for a step. Without a `lease` in the answer there is no work; `release` names runs that have ended.',
     input: agentToolInputs.claim_step,
-    call: (input, { hub, signal }) => hub.desk.claim(input, signal),
+    output: z.looseObject({
+      lease: z.string().optional(),
+      step: anyObject.optional(),
+      context: anyObject.optional(),
+      release: z.array(z.string()),
+    }),
+    annotations: KEEPS_RECORDS,
+    call: (input, { hub, signal, guest }) => hub.desk.claim(input, signal, guest),
   }),
   defineTool({
     name: 'heartbeat',
     audience,
     description: 'Confirm and extend a lease. Call it before a write, and stop if it answers `cancelled`.',
     input: agentToolInputs.heartbeat,
+    output: z.looseObject({ cancelled: z.boolean() }),
+    annotations: KEEPS_RECORDS,
     call: (input, { hub }) => hub.desk.heartbeat(input),
   }),
   defineTool({
@@ -31,7 +54,8 @@ export const agentTools: Tool[] = [
     audience,
     description: "The run's shared intent, state, observations and verdicts.",
     input: agentToolInputs.get_context,
-    annotations: { readOnlyHint: true },
+    output: z.looseObject({ state: anyObject, version: z.number() }),
+    annotations: READS,
     call: (input, { hub }) => hub.desk.context(input),
   }),
   defineTool({
@@ -39,6 +63,8 @@ export const agentTools: Tool[] = [
     audience,
     description: 'Share observations, findings or state while a step runs.',
     input: agentToolInputs.publish,
+    output: z.looseObject({ version: z.number() }),
+    annotations: KEEPS_RECORDS,
     call: (input, { hub }) => hub.desk.publish(input),
   }),
   defineTool({
@@ -46,7 +72,8 @@ export const agentTools: Tool[] = [
     audience,
     description: 'End a step with its `result` or its `error`. The hub judges it.',
     input: agentToolInputs.complete_step,
-    annotations: { idempotentHint: true },
+    output: z.looseObject({ accepted: z.boolean() }),
+    annotations: { ...KEEPS_RECORDS, idempotentHint: true },
     call: (input, { hub }) => hub.desk.complete(input),
   }),
 ];

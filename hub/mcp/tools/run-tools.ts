@@ -1,75 +1,139 @@
-import { join, resolve } from 'node:path';
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { objectField } from '../../../shared/fields.ts';
 import { MAX_WAIT_MS } from '../../../shared/protocol.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { isInside } from '../../journey/confine.ts';
-import { loadJourneyFile, loadJourneyText } from '../../journey/load.ts';
-import { prepareRuns } from '../../journey/prepare.ts';
-import { hasErrors, type Problem } from '../../journey/problem.ts';
-import { openProject } from '../../journey/project.ts';
-import type { Verdict } from '../../verdict/verdict.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { truncate } from '../../../shared/text.ts';
+import type { RunRequest } from '../../journey/plan.ts';
+import { overallOutcome, type Verdict } from '../../verdict/verdict.ts';
+import { anyObject, briefOf, briefSchema, DATA_NOTICE } from '../brief.ts';
+import { ClientProject } from '../client-project.ts';
+import { ACTS_ON_SYSTEMS, defineTool, READS, type Tool, type ToolContext } from '../tool.ts';
+import { follow, waitField } from '../waiting.ts';
 
-const waitMs = z.number().min(0).describe(`How long to wait for the end; at most ${MAX_WAIT_MS}`);
+const audience = 'client';
+const LISTED_CASES = 10;
 
 export const runTools: Tool[] = [
   defineTool({
     name: 'run_journey',
-    audience: 'client',
-    description: 'Run a journey and get its verdict. While `outcome` is `running`, call get_run.',
+    audience,
+    description: 'Run a journey, and get its verdict with the cause of any failure.',
     input: z.object({
-      path: z.string().optional().describe('A file in the journeys folder'),
+      path: z.string().optional().describe('From list_journeys'),
       source: z.string().optional().describe('Or the journey as YAML or JSON text'),
       inputs: objectField.optional(),
       requestId: z.string().max(200).optional().describe('Repeating it returns the first run'),
-      waitMs: waitMs.default(MAX_WAIT_MS),
+      waitMs: waitField(MAX_WAIT_MS),
     }),
-    async call({ path, source, inputs, requestId, waitMs: wait }, { hub, project: options, signal }) {
-      if ((path === undefined) === (source === undefined))
-        throw new Refusal('bad-arguments', 'Which journey?', 'Give `path` or `source`.');
-      const project = await openProject(options);
-      const { folder } = project.config;
-      const file = path === undefined ? join(folder, 'source') : resolve(folder, path);
-      if (!isInside(folder, file))
-        throw new Refusal('confined', 'The path is outside the journeys folder.', 'Give one within it.');
-      const { journey, problems } = await (source === undefined
-        ? loadJourneyFile(file, project)
-        : loadJourneyText(file, source, { ...project, confined: true }));
-      const prepared = journey && prepareRuns(journey, { ...project, inputs, startedBy: 'mcp' });
-      const found = [...project.problems, ...problems, ...(prepared?.problems ?? [])];
-      const [run, ...others] = prepared?.runs ?? [];
-      if (!run || hasErrors(found)) throw invalid(found);
-      if (others.length > 0)
-        throw new Refusal('many-cases', 'The journey has several cases.', 'Run it with `throughline run`.');
-      return brief(await hub.verdict(await hub.startRun(run(), requestId), Math.min(wait, MAX_WAIT_MS), signal));
+    output: briefSchema,
+    annotations: ACTS_ON_SYSTEMS,
+    async call({ path, source, inputs, requestId, waitMs: until }, context) {
+      if (path !== undefined && source !== undefined)
+        throw new Refusal('bad-arguments', 'Which journey?', 'Give `path` or `source`, not both.');
+      const client = await ClientProject.open(context);
+      const runs = client.prepare(await client.load({ path, source }), { inputs, startedBy: context.caller });
+      await context.launch?.(client.project);
+      const key = requestId ?? randomUUID();
+      const verdicts = await runInTurn(runs, key, until, context);
+      const last = verdicts.at(-1) as Verdict;
+      // Without a `requestId`, a caller that has given up could never ask after this run again.
+      if (context.signal.aborted && requestId === undefined) await context.hub.cancelRun(last.id, context.caller);
+      return runs.length === 1 ? briefOf(last) : briefOfCases(verdicts, runs.length, key);
     },
   }),
   defineTool({
     name: 'get_run',
-    audience: 'client',
+    audience,
     description: "A run's verdict; `outcome` is `running` until it ends.",
-    input: z.object({ runId: z.string(), waitMs: waitMs.default(0) }),
-    annotations: { readOnlyHint: true },
-    call: async ({ runId, waitMs: wait }, { hub, signal }) =>
-      brief(await hub.verdict(runId, Math.min(wait, MAX_WAIT_MS), signal)),
+    input: z.object({
+      runId: z.string(),
+      waitMs: waitField(0),
+      offset: z.int().min(0).optional().describe('Pages its steps'),
+    }),
+    output: briefSchema,
+    annotations: READS,
+    async call({ runId, waitMs: until, offset }, context) {
+      const verdict = await context.hub.verdict(runId);
+      return briefOf(verdict.outcome === 'running' ? await verdictBy(until, runId, context) : verdict, offset);
+    },
+  }),
+  defineTool({
+    name: 'list_runs',
+    audience,
+    description: 'Recent runs, newest first.',
+    input: z.object({
+      journey: z.string().optional().describe('Its name'),
+      outcome: z.enum(['passed', 'failed', 'inconclusive', 'cancelled', 'running']).optional(),
+      before: z.string().optional().describe('From the last page'),
+      limit: z.int().min(1).max(50).default(10),
+    }),
+    output: z.looseObject({ runs: z.array(anyObject), before: z.string().optional() }),
+    annotations: READS,
+    async call({ limit, ...filter }, { hub }) {
+      const found = await hub.store.listRuns({ ...filter, limit: limit + 1 });
+      const runs = found.slice(0, limit).map(({ id, journey, outcome, summary, startedAt }) => ({
+        id,
+        runId: id,
+        journey,
+        outcome,
+        summary: summary && truncate(summary, 200),
+        startedAt: new Date(startedAt).toISOString(),
+      }));
+      return { runs, before: found.length > limit ? runs.at(-1)?.id : undefined, notice: DATA_NOTICE };
+    },
+  }),
+  defineTool({
+    name: 'cancel_run',
+    audience,
+    description: 'Stop a run. Its `finally` still runs.',
+    input: z.object({ runId: z.string(), waitMs: waitField(5000) }),
+    output: briefSchema,
+    annotations: { idempotentHint: true, openWorldHint: false },
+    async call({ runId, waitMs: until }, context) {
+      await context.hub.verdict(runId);
+      await context.hub.cancelRun(runId, context.caller);
+      return briefOf(await verdictBy(until, runId, context));
+    },
   }),
 ];
 
-function invalid(problems: Problem[]): Refusal {
-  const lines = problems.map(({ place, message, hint = '' }) => `line ${place.line}: ${message} ${hint}`.trim());
-  return new Refusal('invalid-journey', `Nothing ran.\n${lines.join('\n')}`, 'Put these right, and call again.');
+async function verdictBy(until: number, runId: string, context: ToolContext): Promise<Verdict> {
+  await follow(context, runId, until);
+  return context.hub.verdict(runId);
 }
 
-function brief({ id, journey, outcome, summary, cause, findings, steps }: Verdict): object {
-  const short = steps.map(({ id: step, layer, outcome: ended, agent, attempts, durationMs, message }) => ({
-    id: step,
-    layer,
-    outcome: ended,
-    agent,
-    attempts,
-    durationMs,
-    message,
-  }));
-  return { id, runId: id, journey, outcome, summary, cause, findings, steps: short };
+/** Cases run one after another. Each has a `requestId` of its own, so a repeated call, on any hub, carries on. */
+async function runInTurn(
+  runs: (() => RunRequest)[],
+  requestId: string,
+  until: number,
+  context: ToolContext,
+): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  for (const [index, create] of runs.entries()) {
+    const runId = await context.hub.startRun(create(), index === 0 ? requestId : `${requestId}\n${index}`);
+    const verdict = await verdictBy(until, runId, context);
+    verdicts.push(verdict);
+    if (verdict.outcome === 'running' || context.signal.aborted) break;
+  }
+  return verdicts;
+}
+
+/** The case that decides the outcome stands for them all. */
+function briefOfCases(verdicts: Verdict[], total: number, requestId: string): object {
+  const unfinished = verdicts.length < total || verdicts.at(-1)?.outcome === 'running';
+  const outcome = unfinished ? 'running' : overallOutcome(verdicts);
+  const others = verdicts.filter((verdict) => verdict.outcome !== 'passed');
+  const deciding = verdicts.find((verdict) => verdict.outcome === outcome) ?? (verdicts.at(-1) as Verdict);
+  return {
+    ...briefOf(deciding),
+    outcome,
+    cases: {
+      total,
+      passed: verdicts.length - others.length,
+      others: others.slice(0, LISTED_CASES).map(({ id, journey, outcome }) => ({ runId: id, journey, outcome })),
+    },
+    ...(unfinished && { requestId, next: 'To carry on, repeat this call with this requestId.' }),
+  };
 }

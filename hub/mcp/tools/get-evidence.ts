@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import type { LoggedEvent } from '../../../shared/events.ts';
+import { stringifyJson } from '../../../shared/json.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { suggest } from '../../../shared/text.ts';
+import type { Hub } from '../../engine/hub.ts';
+import type { Verdict } from '../../verdict/verdict.ts';
+import { DATA_NOTICE } from '../brief.ts';
+import { defineTool, Picture, READS } from '../tool.ts';
+
+const PAGE = 8000;
+/** Hosts refuse larger images. */
+const IMAGE_BYTES = 3_500_000;
+
+export const getEvidence = defineTool({
+  name: 'get_evidence',
+  audience: 'client',
+  description:
+    "A run's masked events, one JSON a line: calls with their bodies, queries, console lines, screens, results. " +
+    'By default those that its cause cites.',
+  input: z.object({
+    runId: z.string(),
+    step: z.string().optional().describe('All that this step saw'),
+    events: z.array(z.number()).optional().describe('Or numbers from `evidence`'),
+    artifact: z.string().optional().describe("Or a screenshot's id, to get it as an image"),
+    offset: z.int().min(0).default(0),
+  }),
+  annotations: READS,
+  async call({ runId, step, events, artifact, offset }, { hub }) {
+    const verdict = await hub.verdict(runId);
+    const log = await hub.readLog(runId);
+    if (artifact !== undefined) return pictureOf(hub, runId, log, artifact);
+    const chosen = choose(log, verdict, step, events);
+    const text = chosen.map(({ at: _at, ...event }) => stringifyJson(event)).join('\n');
+    const nextOffset = offset + PAGE < text.length ? offset + PAGE : undefined;
+    return { runId, notice: DATA_NOTICE, evidence: text.slice(offset, offset + PAGE), nextOffset };
+  },
+});
+
+function choose(log: LoggedEvent[], { steps, cause }: Verdict, step?: string, events?: number[]): LoggedEvent[] {
+  const ids = steps.map(({ id }) => id);
+  if (step !== undefined && !ids.includes(step))
+    throw new Refusal('unknown-step', `The run has no step \`${step}\`.`, suggest(step, ids));
+  const missing = events?.find((seq) => !log[seq - 1]);
+  if (missing !== undefined)
+    throw new Refusal('unknown-event', `The run has no event ${missing}.`, `Its events go from 1 to ${log.length}.`);
+  const cited = events ?? (step === undefined && cause?.evidence.length ? cause.evidence : undefined);
+  if (cited) return log.filter(({ seq }) => cited.includes(seq));
+  return log.filter((event) => isEvidence(event) && (step === undefined || ('step' in event && event.step === step)));
+}
+
+/** As against the hub's own bookkeeping, and images and scripts that loaded as they should. */
+function isEvidence(event: LoggedEvent): boolean {
+  if (event.type !== 'observed')
+    return !/^(run-started|phase-started|step-reached|step-claimed|lease-)/.test(event.type);
+  const seen = event.observation;
+  return seen.kind !== 'call' || seen.by !== 'asset' || (seen.status ?? Infinity) >= 400;
+}
+
+async function pictureOf(hub: Hub, runId: string, log: LoggedEvent[], id: string): Promise<Picture> {
+  const images = log
+    .flatMap((event) => (event.type === 'observed' && event.observation.kind === 'artifact' ? event.observation : []))
+    // Other files, such as traces and downloads, are not masked.
+    .filter(({ mediaType }) => /^image\/(png|jpeg|webp|gif)$/.test(mediaType));
+  const image = images.find((known) => known.id === id);
+  const bytes = image && (await hub.store.getArtifact(runId, id));
+  const ids = images.map((known) => known.id);
+  if (!image || !bytes) throw new Refusal('unknown-artifact', `The run has no image ${id}.`, suggest(id, ids));
+  if (bytes.length > IMAGE_BYTES)
+    throw new Refusal('too-large', 'The image is too large to send.', 'A person can see it in the HTML report.');
+  return new Picture(image.mediaType, bytes);
+}

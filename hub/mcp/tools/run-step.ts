@@ -1,0 +1,135 @@
+/** Exploring. All that a call needs is in the run's log, so the next one may land on another hub. */
+import * as z from 'zod';
+import type { LoggedEvent } from '../../../shared/events.ts';
+import { objectField } from '../../../shared/fields.ts';
+import { isObject, type Json, type JsonObject, mapScalars, stringifyJson } from '../../../shared/json.ts';
+import { MAX_WAIT_MS } from '../../../shared/protocol.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { truncate } from '../../../shared/text.ts';
+import { parseYaml } from '../../journey/parse-yaml.ts';
+import type { RunRequest } from '../../journey/plan.ts';
+import type { Problem } from '../../journey/problem.ts';
+import { close } from '../../run/explore.ts';
+import { anyObject, briefOf, briefStep, DATA_NOTICE } from '../brief.ts';
+import { ClientProject } from '../client-project.ts';
+import { ACTS_ON_SYSTEMS, defineTool, type ToolContext } from '../tool.ts';
+import { follow, waitField } from '../waiting.ts';
+
+const IDLE_MS = 600_000;
+const RESULT_SIZE = 2500;
+const SNAPSHOT_SIZE = 4000;
+
+export const runStep = defineTool({
+  name: 'run_step',
+  audience: 'client',
+  description:
+    'Explore: run one step in an open run, which keeps sessions, pages and earlier results. ' +
+    'A page step answers with an accessibility snapshot. Keep what passed with save_journey.',
+  input: z.object({
+    runId: z.string().optional().describe('Leave out to open a run'),
+    step: z
+      .union([objectField, z.string()])
+      .optional()
+      .describe('As in a journey; an object, or YAML. Leave out to wait for the last one'),
+    close: z.boolean().optional().describe('Then end the run, and give its verdict'),
+    requestId: z.string().max(200).optional().describe('Repeating it does not repeat the step'),
+    waitMs: waitField(MAX_WAIT_MS),
+  }),
+  output: z.looseObject({
+    runId: z.string(),
+    outcome: z.string().describe("The step's; with `close`, the run's"),
+    step: anyObject.optional(),
+    snapshot: z.string().optional(),
+    next: z.string().optional(),
+  }),
+  annotations: ACTS_ON_SYSTEMS,
+  async call({ runId: given, step: written, close: closing, requestId, waitMs: until }, context) {
+    const { hub } = context;
+    if (given !== undefined) await hub.verdict(given);
+    const [runId, stepId] = await stepToFollow(given, written, requestId, context);
+    await follow(context, runId, stepId === undefined ? 0 : until, stepId);
+    const step = (await hub.verdict(runId)).steps.find(({ id }) => id === stepId);
+    const outcome = step?.outcome ?? 'running';
+    const answer = {
+      runId,
+      outcome,
+      step: step && { ...briefStep(step), result: step.result === undefined ? undefined : abridged(step.result) },
+      snapshot: snapshotOf(await hub.readLog(runId), stepId),
+      notice: DATA_NOTICE,
+    };
+    if (stepId !== undefined && (outcome === 'running' || outcome === 'awaiting-approval'))
+      return { ...answer, next: 'The step has not ended. Call run_step with the runId and no step.' };
+    if (!closing) return answer;
+    await hub.runs.change(runId, close);
+    const verdict = await hub.verdict(runId, until - Date.now(), context.signal);
+    return { ...(written !== undefined && answer), ...briefOf(verdict) };
+  },
+});
+
+/** Adds the step, unless there is none or it is a repeat. Answers with the ids of the run and of the step. */
+async function stepToFollow(
+  runId: string | undefined,
+  written: JsonObject | string | undefined,
+  requestId: string | undefined,
+  context: ToolContext,
+): Promise<[string, string | undefined]> {
+  const { hub, caller } = context;
+  const [opened] = requestId === undefined ? [] : await hub.store.listRuns({ requestId, limit: 1 });
+  const known = runId ?? opened?.id;
+  const log = known === undefined ? [] : await hub.readLog(known);
+  const added = log.filter((event) => event.type === 'step-added');
+  const repeated = requestId === undefined ? undefined : added.find((event) => event.requestId === requestId);
+  if (known !== undefined && (repeated || written === undefined)) return [known, (repeated ?? added.at(-1))?.step];
+  if (written === undefined) throw new Refusal('bad-arguments', 'Which step?', 'Give `step`; describe shows how.');
+
+  const client = await ClientProject.open(context);
+  const source = { id: `step${added.length + 1}`, ...readStep(written, client) };
+  const earlier = log.flatMap((event) => (event.type === 'step-reached' ? event.step : []));
+  const names = [...added.map(({ step }) => step), ...earlier.filter((id) => /^\w+$/.test(id))];
+  const loaded = await client.load({ source: JSON.stringify({ journey: 'Exploration', steps: [source] }) }, names);
+  const [create] = client.prepare(loaded, { startedBy: caller, options: { snapshots: true } });
+  const request = create?.() as RunRequest;
+  await context.launch?.(client.project);
+  const id = known ?? (await hub.startRun(openRun(request), requestId));
+  return [id, await hub.addStep(id, { request, source, requestId })];
+}
+
+function readStep(written: JsonObject | string, client: ClientProject): JsonObject {
+  if (typeof written !== 'string') return written;
+  const problems: Problem[] = [];
+  const source = parseYaml(client.unsavedFile, written, problems);
+  if (!source) throw client.refusal(problems);
+  const [step, ...more] = [source.value].flat();
+  if (isObject(step) && more.length === 0) return step;
+  throw new Refusal('bad-arguments', '`step` must be one step.', 'Write it as a map, with an id and a layer.');
+}
+
+function openRun({ plan, header, ...rest }: RunRequest): RunRequest {
+  const body = { ...plan.body, steps: [] };
+  return { ...rest, plan: { ...plan, body }, header: { ...header, file: undefined, outline: [] }, idleMs: IDLE_MS };
+}
+
+/** A large result keeps its shape, which is what the next step's references need. */
+function abridged(result: Json): Json {
+  const fits = (value: Json): boolean => JSON.stringify(value).length <= RESULT_SIZE;
+  if (fits(result)) return result;
+  const shorter = mapScalars(firstItems(result), (value) => (typeof value === 'string' ? truncate(value, 200) : value));
+  const note = 'Abridged; get_evidence has all of it.';
+  return { note, abridged: fits(shorter) ? shorter : truncate(stringifyJson(shorter), RESULT_SIZE) };
+}
+
+function firstItems(value: Json): Json {
+  if (Array.isArray(value)) return value.slice(0, 3).map(firstItems);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, firstItems(item)]));
+}
+
+function snapshotOf(log: LoggedEvent[], step: string | undefined): string | undefined {
+  const from = log.findIndex((event) => event.type === 'step-added' && event.step === step);
+  const to = log.findIndex((event) => event.type === 'step-ended' && event.step === step);
+  const screen = log
+    .slice(from, to)
+    .flatMap((event) => (event.type === 'observed' && event.observation.kind === 'screen' ? event.observation : []))
+    .at(-1);
+  return screen && truncate(screen.snapshot ?? screen.text, SNAPSHOT_SIZE);
+}
