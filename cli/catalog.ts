@@ -12,6 +12,15 @@ import { webManifest } from '../agents/web/manifest.ts';
 import type { Catalog } from '../shared/manifest.ts';
 
 export const catalog: Catalog = {
-  layers: [apiManifest, webManifest, mobileManifest, dataManifest, erpManifest, mcpManifest, taskManifest, codeManifest],
+  layers: [
+    apiManifest,
+    webManifest,
+    mobileManifest,
+    dataManifest,
+    erpManifest,
+    mcpManifest,
+    taskManifest,
+    codeManifest,
+  ],
   observers: [securityManifest, performanceManifest],
 };

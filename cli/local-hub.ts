@@ -1,25 +1,21 @@
 /** A hub in this process, with its agents. */
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import type { Agent } from '../agents/kit/agent.ts';
-import { Hub } from '../hub/engine/hub.ts';
+import { Hub, type HubOptions } from '../hub/engine/hub.ts';
 import type { ProjectOptions } from '../hub/journey/project.ts';
 import { connectInMemory } from '../hub/mcp/server.ts';
 import type { Services } from '../hub/mcp/tool.ts';
 import { openStore } from '../hub/store/open.ts';
 import type { LoggedEvent } from '../shared/events.ts';
-import { Refusal } from '../shared/refusal.ts';
 import { messageOf } from '../shared/text.ts';
 import { Crew } from './crew.ts';
 import { guides } from './guides.ts';
+import { storeIn } from './data-folder.ts';
 import type { RunHost } from './run-host.ts';
 
-export interface LocalHubOptions {
+export interface LocalHubOptions extends Pick<HubOptions, 'key' | 'settings' | 'onError'> {
   data: string;
   store?: string;
   project: ProjectOptions;
-  /** See `HubOptions`. */
-  key?: string;
   /** The caller's own agents, beside the built-in ones; false for none at all. */
   agents?: readonly Agent[] | false;
 }
@@ -29,29 +25,20 @@ export interface LocalHub extends RunHost {
   crew: Crew;
 }
 
-/** The URL of the store in a data folder, which is made if need be. */
-export function storeIn(data: string): string {
-  const folder = resolve(data);
-  try {
-    if (!existsSync(folder)) {
-      mkdirSync(folder, { recursive: true });
-      writeFileSync(join(folder, '.gitignore'), '*\n');
-    }
-  } catch (error) {
-    throw new Refusal(
-      'bad-data-folder',
-      `The data folder cannot be made: ${messageOf(error)}`,
-      'Choose another with `--data`.',
-    );
-  }
-  return `sqlite:${join(folder, 'throughline.db')}`;
-}
-
-export async function openLocalHub({ data, store, project, key, agents = [] }: LocalHubOptions): Promise<LocalHub> {
+export async function openLocalHub({
+  data,
+  store,
+  project,
+  agents = [],
+  key,
+  settings,
+  onError = report,
+}: LocalHubOptions): Promise<LocalHub> {
   const hub = new Hub({
     store: await openStore(store ?? storeIn(data)),
     key,
-    onError: (error) => console.error(`hub: ${messageOf(error)}`),
+    settings,
+    onError,
   });
   const services: Services = { hub, project, guides };
   const crew = new Crew({ connect: () => connectInMemory(services) }, agents || []);
@@ -93,4 +80,8 @@ export async function openLocalHub({ data, store, project, key, agents = [] }: L
       await hub.close();
     },
   };
+}
+
+function report(error: unknown): void {
+  console.error(`hub: ${messageOf(error)}`);
 }

@@ -16,6 +16,10 @@ export interface DataFlags {
   data: string;
 }
 
+export interface StoreFlags extends DataFlags {
+  store?: string;
+}
+
 export interface ReportFlags {
   reporter?: ReporterName[];
   out?: string;
@@ -42,6 +46,11 @@ export function projectFlags(command: Command): Command {
 
 export function dataFlags(command: Command): Command {
   return command.option('--data <dir>', 'the folder for the database and the artifacts', '.throughline');
+}
+
+export function storeFlags(command: Command): Command {
+  const store = new Option('--store <url>', 'postgres://…, in place of SQLite within --data').env('THROUGHLINE_STORE');
+  return dataFlags(command).addOption(store);
 }
 
 export function reportFlags(command: Command): Command {

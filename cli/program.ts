@@ -4,7 +4,7 @@ import { FAULTS } from '../journeys/shop/faults.ts';
 import { version } from '../shared/package.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { EXIT } from './exit-codes.ts';
-import { CLIENTS, dataFlags, projectFlags, repeatable, reportFlags, wholeNumber } from './options.ts';
+import { CLIENTS, dataFlags, projectFlags, repeatable, reportFlags, storeFlags, wholeNumber } from './options.ts';
 
 /** Takes the command's arguments, then its flags, and gives the exit code. */
 type Action = (...given: never[]) => Promise<number>;
@@ -76,11 +76,10 @@ export async function main(argv: string[]): Promise<number> {
     'Serve the hub over HTTP',
     async () => (await import('./commands/serve.ts')).serve,
     projectFlags,
-    dataFlags,
+    storeFlags,
   )
     .option('--port <number>', 'the port; 0 takes a free one', wholeNumber(0, 65_535), 7411)
     .option('--host <address>', 'any address but loopback needs THROUGHLINE_TOKEN', '127.0.0.1')
-    .option('--store <url>', 'the database; by default SQLite within --data')
     .option('--no-agents', 'leave the steps to agents in other processes');
 
   command(
@@ -94,6 +93,22 @@ export async function main(argv: string[]): Promise<number> {
   command('agent <layers...>', 'Run built-in agents for a hub', async () => (await import('./commands/agent.ts')).agent)
     .requiredOption('--hub <url>', 'the hub to work for')
     .addOption(new Option('--data <dir>').hideHelp());
+
+  command(
+    'approve [run] [step]',
+    'List the steps that wait for approval, or answer one',
+    async () => (await import('./commands/approve.ts')).approve,
+    storeFlags,
+  )
+    .option('--hub <url>', 'ask a shared hub, rather than the store')
+    .option('--deny', 'refuse the step');
+
+  command(
+    'token <action> [name]',
+    "Manage a hub's tokens: create, list or revoke",
+    async () => (await import('./commands/token.ts')).token,
+    storeFlags,
+  ).option('--scope <scope>', 'client, approver, agent:LAYER, telemetry or admin; may be repeated', repeatable);
 
   try {
     await program.parseAsync(argv);

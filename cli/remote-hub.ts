@@ -1,5 +1,6 @@
 /** A shared hub, reached through its operator routes. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunRequest } from '../hub/journey/plan.ts';
 import type { Verdict } from '../hub/verdict/verdict.ts';
 import type { LoggedEvent } from '../shared/events.ts';
 import { version } from '../shared/package.ts';
@@ -14,6 +15,7 @@ const PATIENCE_MS = 60_000;
 export class RemoteHub implements RunHost {
   readonly #base: string;
   readonly #token = process.env.THROUGHLINE_TOKEN;
+  #reached = false;
 
   constructor(url: string) {
     this.#base = hubUrl(url);
@@ -21,7 +23,7 @@ export class RemoteHub implements RunHost {
 
   readonly run: RunHost['run'] = async (request, onEvents, signal) => {
     const path = `runs/${request.header.id}`;
-    await this.request('runs', { version, request });
+    await this.#start(request);
     const cancel = (): void => void this.#patiently(`${path}/cancel`, {}).catch(() => {});
     if (signal?.aborted) cancel();
     signal?.addEventListener('abort', cancel);
@@ -62,12 +64,18 @@ export class RemoteHub implements RunHost {
     );
   }
 
+  /** A run's id is made here, so sending it twice starts it once. A hub that was never there is not waited for. */
+  async #start(request: RunRequest): Promise<void> {
+    await (this.#reached ? this.#patiently('runs', { version, request }) : this.request('runs', { version, request }));
+    this.#reached = true;
+  }
+
   async #patiently<Answer>(path: string, body?: object): Promise<Answer> {
     for (const giveUpAt = Date.now() + PATIENCE_MS + MAX_WAIT_MS; ; await sleep(500)) {
       try {
         return (await (await this.request(path, body)).json()) as Answer;
       } catch (error) {
-        if (error instanceof Refusal && error.code !== 'unavailable') throw error;
+        if (error instanceof Refusal && error.code !== 'unavailable' && error.code !== 'rate-limited') throw error;
         if (Date.now() > giveUpAt)
           throw new Refusal(
             'hub-lost',

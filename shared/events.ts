@@ -128,7 +128,7 @@ export type RunEvent =
       /** On the first attempt only. */
       input?: Json;
       /** Why it is offered again. */
-      reason?: 'eventually' | 'holds' | 'settling' | 'retry' | 'lease-lost';
+      reason?: 'eventually' | 'holds' | 'settling' | 'retry' | 'lease-lost' | 'agents-busy';
     }
   | { type: 'step-claimed'; step: string; agent: { id: string; name: string; version?: string }; until: number }
   | { type: 'lease-confirmed'; step: string; until: number }

@@ -42,6 +42,8 @@ async function httpTransport(url: string, token: string | undefined): Promise<Tr
       try {
         const response = await fetch(input, { ...init, signal: own.signal });
         if (response.status === 401 || response.status === 403) throw accessRefusal(response.status);
+        if (response.status === 413)
+          throw new Refusal('too-large', 'It is larger than the hub takes over HTTP.', 'Ask the system for less.');
         return response;
       } finally {
         init?.signal?.removeEventListener('abort', abort);

@@ -5,9 +5,11 @@ import type { JsonObject } from '../../shared/json.ts';
 import { version } from '../../shared/package.ts';
 import { type AgentToolOutputs, type ClaimedReview, MAX_WAIT_MS } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { StepError } from '../../shared/step.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Agent } from './agent.ts';
 import { Attempt, type Claim, type Completion } from './attempt.ts';
+import { Breaker } from './breaker.ts';
 import { StepFailure } from './failure.ts';
 import { connectToHub, type HubAddress, type HubClient } from './hub-client.ts';
 
@@ -40,6 +42,7 @@ class ClaimLoop {
   readonly #log: (message: string) => void;
   readonly #work = new Set<Promise<void>>();
   readonly #attempts = new Set<Attempt>();
+  readonly #breaker = new Breaker();
   readonly #heldRuns = new Set<string>();
   readonly #stopping = new AbortController();
   #agentId = '';
@@ -118,6 +121,8 @@ class ClaimLoop {
 
   async #perform(claim: Claim): Promise<void> {
     const { lease, step } = claim;
+    const notTried = this.#breaker.refusal(step.system);
+    if (notTried) return this.#complete({ lease, error: notTried });
     // A write waits for the hub to confirm the lease: from then on the step is never given to anyone else.
     if (step.effect === 'write' && (await this.#patiently(() => this.#hub.call('heartbeat', { lease }))).cancelled) {
       return this.#complete({ lease, error: { kind: 'cancelled', message: 'The step was not started.' } });
@@ -125,7 +130,11 @@ class ClaimLoop {
     this.#heldRuns.add(step.runId);
     const attempt = new Attempt(this.#hub, claim);
     this.#attempts.add(attempt);
-    await this.#holding(lease, attempt, () => attempt.perform(this.#agent));
+    await this.#holding(lease, attempt, async () => {
+      const completion = await attempt.perform(this.#agent);
+      this.#breaker.note(step.system, completion.error as StepError | undefined);
+      return completion;
+    });
     this.#attempts.delete(attempt);
   }
 

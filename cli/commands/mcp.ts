@@ -57,7 +57,7 @@ async function ownHub(flags: McpFlags): Promise<Bridge> {
   };
 
   return {
-    respond: responderFor({ ...local.services, launch }, { caller: 'mcp', guest: true }),
+    respond: responderFor({ ...local.services, launch }, { name: 'mcp', scopes: ['admin'], guest: true }),
     async close() {
       closing.abort();
       await Promise.allSettled(

@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { hasErrors, type Problem } from '../../hub/journey/problem.ts';
-import type { ProjectOptions } from '../../hub/journey/project.ts';
+import type { Project, ProjectOptions } from '../../hub/journey/project.ts';
 import { attempt } from '../../hub/language/evaluation-error.ts';
 import { invalidReport } from '../../hub/report/json.ts';
 import { overallOutcome } from '../../hub/verdict/verdict.ts';
@@ -79,7 +79,7 @@ class Runner {
     if (projects.some(({ config }) => config.start.length > 0)) {
       this.#stopSystems ??= await (await import('../launch.ts')).launchSystems(projects, signal);
     }
-    const host = (this.#host ??= await this.#openHost());
+    const host = (this.#host ??= await this.#openHost(projects[0]));
     const finished = await execute(runs, { host, reporter: await createReporter(this.#flags), workers, signal });
     const unstarted = finished.length < runs.length ? [{ outcome: 'cancelled' } as const] : [];
     return EXIT[overallOutcome([...finished.map(({ verdict }) => verdict), ...unstarted])];
@@ -90,10 +90,14 @@ class Runner {
     await this.#stopSystems?.();
   }
 
-  async #openHost(): Promise<RunHost> {
+  async #openHost(project: Project | undefined): Promise<RunHost> {
     const { hub, data } = this.#flags;
     if (hub !== undefined) return new (await import('../remote-hub.ts')).RemoteHub(hub);
-    return (await import('../local-hub.ts')).openLocalHub({ data, project: this.#project });
+    return (await import('../local-hub.ts')).openLocalHub({
+      data,
+      project: this.#project,
+      settings: project?.config.hub,
+    });
   }
 
   #refuse(problems: Problem[]): number {

@@ -5,11 +5,13 @@ import { type Json, scalarsOf } from '../../shared/json.ts';
 import { type AgentToolArguments, type AgentToolOutputs, type EventPage, MAX_WAIT_MS } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { emptySession } from '../../shared/session.ts';
-import { claim, complete, heartbeat, holderOf, leaseEnded, publish } from '../run/commands.ts';
+import type { Caller } from '../access/caller.ts';
+import { claim, complete, heartbeat, leaseEnded, publish } from '../run/commands.ts';
 import { ON_REQUEST, WITH_CLAIM } from '../run/context.ts';
-import { claimedStep, queues } from '../run/offers.ts';
+import { holderOf } from '../run/lease.ts';
+import { claimedStep } from '../run/offers.ts';
 import type { AgentRecord, Store } from '../store/store.ts';
-import type { Roster } from './roster.ts';
+import { queuesOf, type Roster } from './roster.ts';
 import type { Command, Runs } from './runs.ts';
 import type { WaitingRoom } from './waiting-room.ts';
 
@@ -28,6 +30,7 @@ export interface DeskOptions {
 
 const PAGE_SIZE = 1_500_000;
 const REVIEW_HISTORY = 30;
+const MAX_NESTING = 200;
 
 export class Desk {
   readonly #options: DeskOptions;
@@ -36,14 +39,16 @@ export class Desk {
     this.#options = options;
   }
 
-  /** With `masked`, the step comes without secrets, system or session. */
+  /** For a guest, the step comes without secrets, system or session. */
   async claim(
     { agentId, waitMs }: AgentToolArguments<'claim_step'>,
     signal?: AbortSignal,
-    masked = false,
+    caller?: Caller,
   ): Promise<AgentToolOutputs['claim_step']> {
     const { store, roster, room, now, closing } = this.#options;
     const agent = await roster.greet(agentId);
+    if (agent.owner !== caller?.name)
+      throw new Refusal('unknown-agent', 'Another token registered this agentId.', 'Call register_agent.');
     const own = queuesOf(agent);
     const until = now() + Math.min(waitMs, MAX_WAIT_MS);
     for (;;) {
@@ -51,7 +56,7 @@ export class Desk {
       if (signal?.aborted) return { release: [] };
       const { woken, leave } = room.enter(own, until - now(), signal);
       try {
-        const claimed = await this.#claimOffered(agent, own, masked);
+        const claimed = await this.#claimOffered(agent, own, caller?.guest ?? false);
         const release = await store.takeReleases(agentId);
         if (claimed || release.length > 0 || now() >= until) return { ...claimed, release };
         await woken;
@@ -62,7 +67,13 @@ export class Desk {
   }
 
   async heartbeat({ lease }: AgentToolArguments<'heartbeat'>): Promise<AgentToolOutputs['heartbeat']> {
-    return (await this.#under(lease, (transition) => heartbeat(transition, lease))) ?? { cancelled: true };
+    const beat = await this.#under(lease, (transition) => ({
+      answer: heartbeat(transition, lease),
+      agentId: holderOf(transition.state, lease)?.work.lease?.agentId,
+    }));
+    // An agent with its hands full asks for no work, yet is there.
+    if (beat?.agentId !== undefined) await this.#options.roster.greet(beat.agentId).catch(() => {});
+    return beat?.answer ?? { cancelled: true };
   }
 
   async context({ lease, after }: AgentToolArguments<'get_context'>): Promise<AgentToolOutputs['get_context']> {
@@ -81,6 +92,7 @@ export class Desk {
     artifact,
     ...publication
   }: AgentToolArguments<'publish'>): Promise<AgentToolOutputs['publish']> {
+    refuseDeep(publication);
     const answer = await this.#under(lease, (transition) => publish(transition, lease, publication));
     if (!answer) throw leaseEnded();
     if (artifact)
@@ -100,6 +112,7 @@ export class Desk {
     if (completion.result === undefined && completion.error === undefined) {
       throw new Refusal('no-result', 'The completion says nothing of how the step went.', 'Give `result` or `error`.');
     }
+    refuseDeep(completion);
     return (await this.#under(lease, (transition) => complete(transition, lease, completion))) ?? { accepted: false };
   }
 
@@ -149,12 +162,12 @@ export class Desk {
   }
 }
 
-function queuesOf({ id, name, layers, observes }: AgentRecord): string[] {
-  return [
-    queues.agent(id),
-    ...layers.map((layer) => queues.layer(layer.name)),
-    ...(observes ? [queues.observer(name)] : []),
-  ];
+/** Masking and matching recurse, so a value nested without end would overflow the stack. */
+function refuseDeep(value: unknown, depth = 0): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > MAX_NESTING)
+    throw new Refusal('too-deep', `A value is nested more than ${MAX_NESTING} deep.`, 'Send a flatter one.');
+  for (const inner of Object.values(value)) refuseDeep(inner, depth + 1);
 }
 
 /** A lease starts with its run's id, so any hub can find the run. */

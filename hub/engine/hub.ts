@@ -4,15 +4,17 @@ import { EventEmitter } from 'eventemitter3';
 import type { LoggedEvent } from '../../shared/events.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { RunRequest } from '../journey/plan.ts';
-import { cancel, tick } from '../run/commands.ts';
 import { type Addition, addStep, runClosed } from '../run/explore.ts';
+import type { HubSettings } from '../journey/schema.ts';
+import { cancel } from '../run/commands.ts';
 import { queues } from '../run/offers.ts';
-import type { Change, Store } from '../store/store.ts';
+import type { Hint, Store } from '../store/store.ts';
 import { type Verdict, verdictOf } from '../verdict/verdict.ts';
-import { abandon, readLog } from './conclude.ts';
+import { readLog } from './conclude.ts';
 import { Desk } from './desk.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
+import { SHARED_POOL, Sweeper } from './sweeper.ts';
 import { Vault } from './vault.ts';
 import { WaitingRoom } from './waiting-room.ts';
 
@@ -23,6 +25,9 @@ export interface HubOptions {
    * a restart. A hub without one keeps to itself, so that two commands can use one data folder.
    */
   key?: string;
+  /** From the config. */
+  settings?: Pick<HubSettings, 'openRuns' | 'retention'>;
+  /** With a clock of its own, the caller also calls `sweep`. */
   now?: () => number;
   /** Told of trouble in background work, which has no caller to tell. */
   onError?: (error: unknown) => void;
@@ -35,12 +40,9 @@ export interface HubEvents {
   starting: (request: RunRequest) => void;
 }
 
-const SHARED_POOL = 'shared';
 const SWEEP_MS = 250;
-/** After a restart, agents get this long to come back before their leases and offers are held against them. */
-const RETURN_MS = 4000;
-/** A private hub that leaves a run unattended for this long past its time has gone. */
-const ABANDONED_MS = 60_000;
+/** A command does not wait for ever on a store that cannot be written to. */
+const STORE_PATIENCE_MS = 10_000;
 
 export class Hub extends EventEmitter<HubEvents> {
   readonly store: Store;
@@ -49,19 +51,20 @@ export class Hub extends EventEmitter<HubEvents> {
   readonly desk: Desk;
   readonly #pool: string;
   readonly #now: () => number;
-  readonly #startedAt: number;
+  readonly #mostOpenRuns: number | undefined;
   readonly #room = new WaitingRoom();
   readonly #closing = new AbortController();
-  readonly #sweeper: NodeJS.Timeout;
+  readonly #sweeper: Sweeper;
+  readonly #timer: NodeJS.Timeout | undefined;
   #sweeping: Promise<void> | undefined;
 
-  constructor({ store, key, now = Date.now, onError = () => {} }: HubOptions) {
+  constructor({ store, key, settings, now = Date.now, onError = () => {} }: HubOptions) {
     super();
     const pool = key === undefined ? randomUUID() : SHARED_POOL;
     this.store = store;
     this.#pool = pool;
     this.#now = now;
-    this.#startedAt = now();
+    this.#mostOpenRuns = settings?.openRuns;
     this.roster = new Roster(store, pool, now);
     this.runs = new Runs({
       store,
@@ -69,7 +72,10 @@ export class Hub extends EventEmitter<HubEvents> {
       now,
       vault: new Vault(key),
       observers: () => this.roster.observers(),
-      committed: (change, events) => this.#announce(change, events),
+      committed: ({ runId, offers, ended }, events) => {
+        this.#wake({ runId, offers: offers?.list ?? [], ended: ended?.agents });
+        this.emit('events', runId, events);
+      },
     });
     this.desk = new Desk({
       store,
@@ -80,14 +86,45 @@ export class Hub extends EventEmitter<HubEvents> {
       room: this.#room,
       closing: this.#closing.signal,
     });
-    this.#sweeper = setInterval(() => {
+    this.#sweeper = new Sweeper({
+      store,
+      pool,
+      now,
+      runs: this.runs,
+      roster: this.roster,
+      room: this.#room,
+      retention: settings?.retention,
+    });
+    const sweep = (): void => {
       this.#sweeping ??= this.sweep()
         .catch(onError)
         .finally(() => (this.#sweeping = undefined));
-    }, SWEEP_MS).unref();
+    };
+    this.#timer = now === Date.now ? setInterval(sweep, SWEEP_MS).unref() : undefined;
+    if (pool === SHARED_POOL) store.onHint((hint) => this.#wake(hint));
   }
 
-  startRun(request: RunRequest, requestId?: string): Promise<string> {
+  /** Whether it should be sent work. */
+  get ready(): boolean {
+    return !this.#closing.signal.aborted && !this.store.trouble();
+  }
+
+  openRuns(): Promise<number> {
+    return this.store.countOpenRuns(this.#pool);
+  }
+
+  async startRun(request: RunRequest, requestId?: string): Promise<string> {
+    if (this.#closing.signal.aborted) throw new Refusal('unavailable', 'The hub is stopping.', 'Try again shortly.');
+    const most = this.#mostOpenRuns;
+    if (most !== undefined && (await this.openRuns()) >= most) {
+      const [repeated] = requestId === undefined ? [] : await this.store.listRuns({ requestId, limit: 1 });
+      if (repeated) return repeated.id;
+      throw new Refusal(
+        'too-many-runs',
+        `The hub has ${most} open runs, which is its limit.`,
+        "Wait for some to end, or raise the config's `hub.openRuns`.",
+      );
+    }
     this.emit('starting', request);
     return this.runs.start(request, requestId);
   }
@@ -115,6 +152,14 @@ export class Hub extends EventEmitter<HubEvents> {
       waitMs,
       signal,
       async () => {
+        const trouble = this.store.trouble();
+        if (trouble && trouble.lastAt - trouble.since > STORE_PATIENCE_MS && this.#pool !== SHARED_POOL) {
+          throw new Refusal(
+            'hub-lost',
+            `The run ${runId} cannot go on. ${trouble.message}`,
+            'Free some disk space, and run it again.',
+          );
+        }
         const stored = await this.store.readVerdict(runId);
         if (stored === undefined && !(await this.store.getRun(runId))) {
           throw new Refusal('unknown-run', `There is no run ${runId}.`, 'List the runs to find its id.');
@@ -157,19 +202,9 @@ export class Hub extends EventEmitter<HubEvents> {
     }
   }
 
-  /** Does what has come due, and looks for work that another hub put up. It runs by itself several times a second. */
-  async sweep(): Promise<void> {
-    const now = this.#now();
-    const waiting = await this.store.waitingWork(this.#pool, now);
-    for (const queue of [...waiting.queues, ...waiting.agents.map(queues.agent)]) this.#room.wakeOne(queue);
-    this.runs.forgetIdle();
-    if (this.#pool === SHARED_POOL && now - this.#startedAt < RETURN_MS) return;
-    const due = (await this.store.dueRuns(now)).map(async ({ id, pool, wakeAt }) => {
-      if (pool === this.#pool)
-        await this.runs.change(id, tick).catch((error: unknown) => this.#abandonIfSealed(id, wakeAt, error));
-      else if (pool !== SHARED_POOL && now - wakeAt > ABANDONED_MS) await abandon(this.store, id, now);
-    });
-    for (const outcome of await Promise.allSettled(due)) if (outcome.status === 'rejected') throw outcome.reason;
+  /** It runs by itself several times a second. */
+  sweep(): Promise<void> {
+    return this.#sweeper.sweep();
   }
 
   /** Stops handing out work, and ends the calls that wait. Steps in hand can still be completed. */
@@ -180,26 +215,20 @@ export class Hub extends EventEmitter<HubEvents> {
 
   async close(): Promise<void> {
     this.drain();
-    clearInterval(this.#sweeper);
+    clearInterval(this.#timer);
     await this.#sweeping;
     await this.runs.idle();
-    if (this.#pool !== SHARED_POOL) await this.store.removeAgents({ pool: this.#pool });
+    if (this.#pool !== SHARED_POOL) await this.store.removeAgents({ pool: this.#pool }).catch(() => {});
     await this.store.close();
   }
 
-  async #abandonIfSealed(runId: string, wakeAt: number, error: unknown): Promise<void> {
-    if (!(error instanceof Refusal) || error.code !== 'wrong-key') throw error;
-    if (this.#now() - wakeAt > ABANDONED_MS) await abandon(this.store, runId, this.#now());
-  }
-
-  #announce({ runId, offers, ended }: Change, events: LoggedEvent[]): void {
-    for (const { queue, readyAt } of offers?.list ?? []) {
+  #wake({ offers, ended = [] }: Hint): void {
+    for (const { queue, readyAt } of offers) {
       const delay = readyAt - this.#now();
       // A timer may fire a millisecond early, when the offer would not yet be ready.
       if (delay > 0) setTimeout(() => this.#room.wakeOne(queue), delay + 1).unref();
       else this.#room.wakeOne(queue);
     }
-    for (const agent of ended?.agents ?? []) this.#room.wakeOne(queues.agent(agent));
-    this.emit('events', runId, events);
+    for (const agent of ended) this.#room.wakeOne(queues.agent(agent));
   }
 }

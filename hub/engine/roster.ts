@@ -3,11 +3,14 @@ import type { AgentToolArguments } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { compileSchema } from '../language/json-schema.ts';
+import { queues } from '../run/offers.ts';
 import type { AgentRecord, Store } from '../store/store.ts';
 
 /** An agent that has not asked for work for this long counts as gone. */
 const PRESENT_MS = 45_000;
-const TOUCH_MS = 10_000;
+/** An agent with work calls several times a second; an idle one would have taken a waiting offer. */
+const BUSY_MS = 4000;
+const TOUCH_MS = 1000;
 const OBSERVERS_FRESH_MS = 1000;
 
 /** The agents of a pool. */
@@ -23,7 +26,7 @@ export class Roster {
     this.#now = now;
   }
 
-  async register(agent: AgentToolArguments<'register_agent'>): Promise<string> {
+  async register(agent: AgentToolArguments<'register_agent'> & Pick<AgentRecord, 'owner'>): Promise<string> {
     if (agent.layers.length === 0 && !agent.observes) {
       throw new Refusal(
         'nothing-to-do',
@@ -55,6 +58,10 @@ export class Roster {
     return this.#store.listAgents(this.#pool, this.#now() - PRESENT_MS);
   }
 
+  async busyQueues(): Promise<Set<string>> {
+    return new Set((await this.#store.listAgents(this.#pool, this.#now() - BUSY_MS)).flatMap(queuesOf));
+  }
+
   async observers(): Promise<string[]> {
     const at = this.#now();
     if (this.#observers && at - this.#observers.at < OBSERVERS_FRESH_MS) return this.#observers.names;
@@ -62,4 +69,12 @@ export class Roster {
     this.#observers = { names, at };
     return names;
   }
+}
+
+export function queuesOf({ id, name, layers, observes }: AgentRecord): string[] {
+  return [
+    queues.agent(id),
+    ...layers.map((layer) => queues.layer(layer.name)),
+    ...(observes ? [queues.observer(name)] : []),
+  ];
 }

@@ -67,6 +67,13 @@ export class Runs {
     });
   }
 
+  /** Whether an agent holds a step of a run that this hub has been serving. */
+  async anyInHand(): Promise<boolean> {
+    const inHand: Command<boolean> = ({ state }) => [...state.active].some(({ status }) => status === 'claimed');
+    const ids = new Set([...this.#cache.keys(), ...this.#turns.keys()]);
+    return (await Promise.all([...ids].map((id) => this.change(id, inHand).catch(() => false)))).includes(true);
+  }
+
   forgetIdle(): void {
     const cutoff = this.#options.now() - CACHE_MS;
     for (const [id, { usedAt }] of this.#cache) if (usedAt < cutoff) this.#cache.delete(id);

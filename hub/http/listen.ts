@@ -1,20 +1,25 @@
 /** The hub on a port. */
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { readFileSync } from 'node:fs';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { resolve } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
 import { Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
-import { httpHandler } from '../mcp/server.ts';
+import { Gate } from '../access/gate.ts';
+import type { Config } from '../journey/config.ts';
 import type { Services } from '../mcp/tool.ts';
-import { guard, isLoopback } from './guard.ts';
-import { operatorRoutes } from './operator-routes.ts';
+import { createApp } from './app.ts';
+import { isLoopback } from './guard.ts';
 
 export interface ListenOptions {
   host: string;
   port: number;
+  /** The hub's own token, which has full rights. */
   token?: string;
+  config: Pick<Config, 'hub' | 'dir'>;
 }
 
 export interface Listener {
@@ -25,35 +30,24 @@ export interface Listener {
 /** Longer than clients keep an idle connection, so that they never reuse one that is closing. */
 const KEEP_ALIVE_MS = 65_000;
 
-export async function listen(services: Services, { host, port, token }: ListenOptions): Promise<Listener> {
-  if (token === undefined && !isLoopback(host)) {
+export async function listen(services: Services, { host, port, token, config }: ListenOptions): Promise<Listener> {
+  const { requestsPerSecond, tls, hosts = isLoopback(host) ? [] : undefined } = config.hub;
+  const gate = new Gate(services.hub.store.tokens, token);
+  // A name of its own means a proxy in front, which is as open as an address of its own.
+  if ((!isLoopback(host) || hosts?.length) && !(await gate.needsToken())) {
     throw new Refusal(
       'token-needed',
-      `A hub on ${host} can be reached from other machines, so it needs a token.`,
-      'Set THROUGHLINE_TOKEN.',
+      'A hub that other machines can reach needs a token.',
+      'Set THROUGHLINE_TOKEN, or make one with `throughline token create`.',
     );
   }
-  const mcp = httpHandler(services);
-  const app = new Hono()
-    .use(guard(token))
-    .get('/healthz', (context) => context.json({ status: 'ok' }))
-    .all('/mcp', (context) => mcp(context.req.raw))
-    .route('/api', operatorRoutes(services.hub))
-    .onError((error, context) => {
-      if (!(error instanceof Refusal))
-        return context.json({ code: 'unavailable', message: error.message, hint: 'Try again.' }, 500);
-      return context.json(
-        { code: error.code, message: error.message, hint: error.hint },
-        error.code === 'unknown-run' ? 404 : 400,
-      );
-    });
-  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS },
-    (request, response) => void answer(request, response),
-  );
+  const answer = getRequestListener(createApp(services, { gate, hosts, requestsPerSecond }).fetch, {
+    overrideGlobalObjects: false,
+  });
+  const server = serverFor(config, (request, response) => void answer(request, response));
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
   try {
-    await once(server.listen(port, host), 'listening');
+    await once(server.listen({ port, host, backlog: 4096 }), 'listening');
   } catch (error) {
     throw new Refusal(
       'cannot-listen',
@@ -62,11 +56,27 @@ export async function listen(services: Services, { host, port, token }: ListenOp
     );
   }
   return {
-    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;
     },
   };
+}
+
+function serverFor({ hub: { tls }, dir }: ListenOptions['config'], listener: RequestListener): Server {
+  if (!tls) return createServer(listener);
+  try {
+    return createTlsServer(
+      { cert: readFileSync(resolve(dir, tls.cert)), key: readFileSync(resolve(dir, tls.key)) },
+      listener,
+    );
+  } catch (error) {
+    throw new Refusal(
+      'bad-tls',
+      `The certificate cannot be used: ${messageOf(error)}`,
+      "Check the config's `hub.tls`.",
+    );
+  }
 }

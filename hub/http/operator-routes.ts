@@ -3,15 +3,23 @@
  * systems and secrets, which nothing that arrives over MCP may do.
  */
 import { Hono } from 'hono';
+import * as z from 'zod';
 import { version } from '../../shared/package.ts';
 import { MAX_WAIT_MS } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { OPERATOR } from '../access/caller.ts';
+import { waitingForApproval } from '../engine/approvals.ts';
 import type { Hub } from '../engine/hub.ts';
 import type { RunRequest } from '../journey/plan.ts';
+import { approve } from '../run/commands.ts';
+import { type Guarded, needs } from './guard.ts';
 
-export function operatorRoutes(hub: Hub): Hono {
-  return new Hono()
-    .post('/runs', async (context) => {
+const decisionSchema = z.object({ step: z.string(), granted: z.boolean() });
+
+export function operatorRoutes(hub: Hub): Hono<Guarded> {
+  return new Hono<Guarded>()
+    .use(needs('client', 'approver'))
+    .post('/runs', needs('admin'), async (context) => {
       const body = (await context.req.json().catch(() => undefined)) as
         | { version?: string; request?: RunRequest }
         | undefined;
@@ -22,6 +30,9 @@ export function operatorRoutes(hub: Hub): Hono {
           'Use the same release on both sides.',
         );
       }
+      const { header } = body.request;
+      const caller = context.get('caller');
+      header.startedBy = caller === OPERATOR ? (header.startedBy ?? caller.name) : caller.name;
       return context.json({ runId: await hub.startRun(body.request) }, 201);
     })
     .get('/runs/:id', async (context) => context.json(await hub.verdict(context.req.param('id'))))
@@ -40,8 +51,25 @@ export function operatorRoutes(hub: Hub): Hono {
       const headers = { 'content-type': 'application/octet-stream', 'x-content-type-options': 'nosniff' };
       return bytes ? context.body(new Uint8Array(bytes), 200, headers) : context.notFound();
     })
-    .post('/runs/:id/cancel', async (context) => {
-      await hub.cancelRun(context.req.param('id'));
+    .post('/runs/:id/cancel', needs('client'), async (context) => {
+      await hub.cancelRun(context.req.param('id'), context.get('caller').name);
       return context.json({});
+    })
+    .get('/approvals', async (context) =>
+      context.json(await waitingForApproval(hub.store, { idPrefix: context.req.query('run') || undefined })),
+    )
+    .post('/runs/:id/approve', needs('approver'), async (context) => {
+      const { step, granted } = decisionSchema.safeParse(await context.req.json().catch(() => null)).data ?? {};
+      if (granted === undefined)
+        throw new Refusal('bad-arguments', 'The body is no decision.', 'Send { "step": ID, "granted": true }.');
+      const decision = { step, granted, by: context.get('caller').name };
+      const steps = await hub.runs.change(context.req.param('id'), (transition) => approve(transition, decision));
+      if (!steps?.length)
+        throw new Refusal(
+          'nothing-to-approve',
+          'That step does not wait for approval.',
+          'It may have been answered already.',
+        );
+      return context.json({ steps });
     });
 }

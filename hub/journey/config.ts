@@ -6,7 +6,7 @@ import type { Catalog } from '../../shared/manifest.ts';
 import { suggest } from '../../shared/text.ts';
 import { fileProblem, type Problem } from './problem.ts';
 import { readSource } from './read-source.ts';
-import { configKeys, type Launcher } from './schema.ts';
+import { configKeys, hubSchema, type HubSettings, type Launcher } from './schema.ts';
 import { Spot } from './source.ts';
 import { type DeclaredSystem, readObservers, readSystems } from './systems.ts';
 import { parseKeys } from './validate.ts';
@@ -24,6 +24,7 @@ export interface Config {
   observers: Record<string, JsonObject>;
   start: Launcher[];
   traceparent: boolean;
+  hub: HubSettings;
 }
 
 const CONFIG_NAMES = ['yaml', 'yml', 'json'].map((extension) => `throughline.config.${extension}`);
@@ -58,6 +59,7 @@ export async function loadConfig(
     observers: {},
     start: [],
     traceparent: true,
+    hub: hubSchema.parse({}),
   };
   if (file === undefined && environment !== undefined) {
     problems.push(
@@ -86,6 +88,7 @@ export async function loadConfig(
     observers: readObservers(spot, catalog),
     start: keys.start ?? [],
     traceparent: keys.traceparent ?? true,
+    hub: keys.hub ?? config.hub,
   } satisfies Partial<Config>);
 
   // Every environment is checked, not only the chosen one.

@@ -150,7 +150,33 @@ export const environmentSchema = z.strictObject({
   start: start.optional(),
 });
 
+const SIZE = /^(\d+(?:\.\d+)?) ?(MB|GB)$/;
+
+export const hubSchema = z.strictObject({
+  hosts: z
+    .array(z.string().toLowerCase())
+    .optional()
+    .describe('The names by which the hub is reached, besides loopback'),
+  tls: z.strictObject({ cert: z.string(), key: z.string() }).optional().describe('PEM files, to serve HTTPS'),
+  openRuns: z.int().min(1).default(2000),
+  requestsPerSecond: z.int().min(1).default(200).describe('For each token'),
+  retention: z
+    .strictObject({
+      age: durationField.optional(),
+      size: z
+        .string()
+        .regex(SIZE, 'must be a size such as 500MB or 20GB')
+        .transform((text) => Number.parseFloat(text) * (text.endsWith('GB') ? 1e9 : 1e6))
+        .optional(),
+    })
+    .optional()
+    .describe('When old runs are removed; by default never'),
+});
+
+export type HubSettings = z.output<typeof hubSchema>;
+
 export const configKeys = {
+  hub: hubSchema.describe('Limits, TLS and retention'),
   $schema: z.string(),
   format: journeyKeys.format,
   systems: objectField,

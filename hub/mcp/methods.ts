@@ -1,12 +1,15 @@
 /** The MCP requests that the hub answers, as plain JSON in and out. */
 import { type JsonObject, textOf } from '../../shared/json.ts';
+import { type Caller, demand, may } from '../access/caller.ts';
 import { getPrompt, PROMPTS } from './prompts.ts';
 import { listResources, readResource, RESOURCE_TEMPLATES } from './resources.ts';
-import type { Caller, Exchange, Services, ToolContext } from './tool.ts';
+import type { Exchange, Services, ToolContext } from './tool.ts';
 import { callTool, describeTool, TOOLS } from './tools.ts';
 
 const ANSWERS = {
-  'tools/list': () => ({ tools: TOOLS.map(describeTool) }),
+  'tools/list': (_params, { caller }) => ({
+    tools: TOOLS.filter(({ audience }) => may(caller, audience)).map(describeTool),
+  }),
   'tools/call': (params, context) => callTool(TOOLS, textOf(params.name ?? ''), params.arguments, context),
   'resources/list': async (_params, context) => ({ resources: await listResources(context) }),
   'resources/templates/list': () => ({ resourceTemplates: RESOURCE_TEMPLATES }),
@@ -22,5 +25,8 @@ export const METHODS = Object.keys(ANSWERS) as Method[];
 export type Responder = (method: Method, params: JsonObject, exchange: Exchange) => Promise<object>;
 
 export function responderFor(services: Services, caller: Caller): Responder {
-  return async (method, params, exchange) => ANSWERS[method](params, { ...services, ...caller, ...exchange });
+  return async (method, params, exchange) => {
+    if (!method.startsWith('tools/')) demand(caller, 'client');
+    return ANSWERS[method](params, { ...services, ...exchange, caller });
+  };
 }

@@ -10,11 +10,12 @@ import {
   type ServerContext,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import type { JsonObject } from '../../shared/json.ts';
+import { type JsonObject, valueAt } from '../../shared/json.ts';
 import { version } from '../../shared/package.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { type Caller, OPERATOR } from '../access/caller.ts';
 import { METHODS, type Responder, responderFor } from './methods.ts';
-import type { Caller, Exchange, Services } from './tool.ts';
+import type { Exchange, Services } from './tool.ts';
 
 /** A request with this header is a guest's. It only takes rights away, so it needs no proof. */
 export const GUEST_HEADER = 'throughline-guest';
@@ -54,10 +55,7 @@ function exchangeOf({ mcpReq }: ServerContext): Exchange {
 }
 
 /** The client's end of a new connection within this process. */
-export async function connectInMemory(
-  services: Services,
-  caller: Caller = { caller: 'mcp', guest: false },
-): Promise<InMemoryTransport> {
+export async function connectInMemory(services: Services, caller: Caller = OPERATOR): Promise<InMemoryTransport> {
   const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
   await createServer(responderFor(services, caller)).connect(serverEnd);
   return clientEnd;
@@ -68,34 +66,36 @@ export async function serveOverStdio(respond: Responder, output: Writable): Prom
   return serveStdio(() => createServer(respond), { transport: new StdioServerTransport(process.stdin, output) });
 }
 
-/** Streamable HTTP with no sessions, so that any hub can answer any request. */
-export function httpHandler(services: Services): (request: Request) => Promise<Response> {
-  const serverFor = (request?: Request): Server => {
-    const caller: Caller = { caller: 'mcp', guest: request?.headers.has(GUEST_HEADER) ?? true };
-    return createServer(responderFor(services, caller));
-  };
-  const modern = createMcpHandler(({ requestInfo }) => serverFor(requestInfo), { legacy: 'reject' });
-  return async (request) => {
+/** Streamable HTTP with no sessions, so that any hub can answer any request. `message` is the request's parsed body. */
+export function httpHandler(
+  services: Services,
+): (request: Request, caller: Caller, message: unknown) => Promise<Response> {
+  const modern = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.respond as Responder), {
+    legacy: 'reject',
+  });
+  return async (request, caller, parsedBody) => {
     if (request.method !== 'POST')
       return new Response('MCP is served by POST.', { status: 405, headers: { allow: 'POST' } });
-    if (!(await isLegacyRequest(request))) return modern.fetch(request);
+    if (parsedBody === null) {
+      const error = { code: ProtocolErrorCode.ParseError, message: 'The body is not JSON.' };
+      return Response.json({ jsonrpc: '2.0', id: null, error }, { status: 400 });
+    }
+    const respond = responderFor(services, { ...caller, guest: request.headers.has(GUEST_HEADER) });
+    if (!(await isLegacyRequest(request, parsedBody))) {
+      return modern.fetch(request, {
+        parsedBody,
+        authInfo: { token: '', clientId: caller.name, scopes: [], extra: { respond } },
+      });
+    }
     // JSON unless there is progress to stream: a 1.x client on a stream hangs until its timeout when the hub dies.
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: undefined,
-      enableJsonResponse: !(await asksForProgress(request)),
+      enableJsonResponse: valueAt(parsedBody, ['params', '_meta', 'progressToken']) === undefined,
     });
-    const server = serverFor(request);
+    const server = createServer(respond);
     await server.connect(transport);
     // Closing aborts the tool, so a long poll whose client has gone takes no step.
     request.signal.addEventListener('abort', () => void server.close());
-    return transport.handleRequest(request);
+    return transport.handleRequest(request, { parsedBody });
   };
-}
-
-/** A larger request is an agent's evidence, and is not worth reading twice. */
-const SMALL_REQUEST_BYTES = 200_000;
-
-async function asksForProgress(request: Request): Promise<boolean> {
-  const small = Number(request.headers.get('content-length') ?? Infinity) < SMALL_REQUEST_BYTES;
-  return small && (await request.clone().text()).includes('"progressToken"');
 }

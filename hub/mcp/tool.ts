@@ -1,6 +1,7 @@
 /** A tool, as the table holds it. The table knows no MCP SDK. */
 import type * as z from 'zod';
 import type { System } from '../../shared/system.ts';
+import type { Caller } from '../access/caller.ts';
 import type { Hub } from '../engine/hub.ts';
 import type { Project, ProjectOptions } from '../journey/project.ts';
 
@@ -21,13 +22,6 @@ export interface Services {
   launch?: (project: Project) => Promise<void>;
 }
 
-export interface Caller {
-  /** Recorded as who started or cancelled a run. */
-  caller: string;
-  /** A person's client. As an agent it takes only steps that need no system, and sees them masked. */
-  guest: boolean;
-}
-
 /** One request that is being answered. */
 export interface Exchange {
   /** Aborts when the caller cancels or goes away. */
@@ -36,7 +30,7 @@ export interface Exchange {
   progress?: (message: string) => void;
 }
 
-export type ToolContext = Services & Caller & Exchange;
+export type ToolContext = Services & Exchange & { caller: Caller };
 
 /** An answer that is shown rather than read. */
 export class Picture {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { formatPath, type Path } from '../../shared/json.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { messageOf, suggest } from '../../shared/text.ts';
+import { demand } from '../access/caller.ts';
 import { Picture, type Tool, type ToolContext } from './tool.ts';
 import { agentTools } from './tools/agent-tools.ts';
 import { describe } from './tools/describe.ts';
@@ -58,6 +59,7 @@ export async function callTool(
     const tool = tools.find((candidate) => candidate.name === name);
     const names = tools.map((known) => known.name);
     if (!tool) throw new Refusal('unknown-tool', `There is no tool ${name}.`, suggest(name, names));
+    demand(context.caller, tool.audience);
     const answer = await tool.call(parseArguments(tool, input), context);
     if (answer instanceof Picture)
       return { content: [{ type: 'image', mimeType: answer.mediaType, data: answer.bytes.toString('base64') }] };

@@ -10,9 +10,10 @@ import { listOf } from '../../shared/text.ts';
 import { schemaViolations } from '../language/json-schema.ts';
 import { advance } from './advance.ts';
 import { type Completion, endAttempt } from './complete.ts';
+import { holderOf } from './lease.ts';
 import { LIMITS } from './limits.ts';
 import { queueOf } from './offers.ts';
-import { isLeaf, type Leaf, type RunState } from './state.ts';
+import { isLeaf, type Leaf } from './state.ts';
 import { expire, stop } from './timers.ts';
 import type { Transition } from './transition.ts';
 
@@ -29,9 +30,10 @@ export function start(transition: Transition): void {
   advance(transition);
 }
 
-export function tick(transition: Transition): void {
+/** `busy` names the queues whose agents are there but have their hands full. */
+export function tick(transition: Transition, busy: ReadonlySet<string>): void {
   if (transition.state.outcome) return;
-  expire(transition);
+  expire(transition, busy);
   advance(transition);
 }
 
@@ -54,11 +56,6 @@ export function claim(
   if (misfits.length === 0) return node;
   const message = `The input does not fit what ${agent.name} registered for ${node.step.layer}: ${misfits.join('; ')}.`;
   complete(transition, lease, { error: { kind: 'journey', message } });
-  return undefined;
-}
-
-export function holderOf(state: RunState, lease: string): Leaf | undefined {
-  for (const node of state.active) if (isLeaf(node) && node.work.lease?.token === lease) return node;
   return undefined;
 }
 

@@ -1,6 +1,7 @@
 /** What the passing of time does to a run: leases lapse, offers go unclaimed, limits are reached. */
 import { formatDuration } from '../../shared/duration.ts';
 import { LIMITS } from './limits.ts';
+import { queueOf } from './offers.ts';
 import { isLeaf, type Leaf, type Node, type RunState } from './state.ts';
 import type { Transition } from './transition.ts';
 
@@ -22,14 +23,22 @@ function claimWindow({ step, phase }: Leaf): number {
   return step.leaseMs ?? Math.min(LIMITS.maxClaimMs, Math.max(LIMITS.minClaimMs, step.timeoutMs));
 }
 
-export function expire(transition: Transition): void {
+export function expire(transition: Transition, busy: ReadonlySet<string>): void {
   const { state, now } = transition;
   if (!state.stop && now >= state.deadline) stop(transition, 'timeout');
   for (const node of Array.from(state.active)) {
     if (now < dueAt(node)) continue;
     if (!isLeaf(node)) lose(transition, node, `Nobody approved it within ${formatDuration(LIMITS.approvalMs)}.`);
     else if (node.work.lease) loseLease(transition, node, node.work.lease.confirmed);
-    else loseOffer(transition, node);
+    else if (!busy.has(queueOf(state, node))) loseOffer(transition, node);
+    else
+      transition.emit({
+        type: 'step-offered',
+        step: node.id,
+        attempt: node.work.attempt,
+        readyAt: now,
+        reason: 'agents-busy',
+      });
   }
 }
 

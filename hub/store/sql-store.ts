@@ -4,6 +4,7 @@ import type { Driver, SqlValue, Statement } from './driver.ts';
 import { pruneRuns, type Retention } from './prune.ts';
 import type { AgentRecord, Change, Decision, Hint, RunFilter, RunRecord, Store, StoredEvent } from './store.ts';
 import { TokenStore } from './tokens.ts';
+import { type Trouble, watchForTrouble } from './trouble.ts';
 
 /** How long a taken offer stays hidden. If its taker dies before claiming it, it then shows again. */
 const RESERVATION_MS = 1000;
@@ -16,12 +17,13 @@ const RUN_COLUMNS = `id, pool, journey, environment, build, request_id as "reque
 
 export class SqlStore implements Store {
   readonly tokens: TokenStore;
+  readonly trouble: () => Trouble | undefined;
   readonly #driver: Driver;
   readonly #sender = randomUUID();
 
   constructor(driver: Driver) {
-    this.#driver = driver;
-    this.tokens = new TokenStore(driver);
+    ({ driver: this.#driver, trouble: this.trouble } = watchForTrouble(driver));
+    this.tokens = new TokenStore(this.#driver);
   }
 
   onHint(listener: (hint: Hint) => void): void {

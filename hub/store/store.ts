@@ -3,6 +3,7 @@ import type { RunOutcome } from '../../shared/step.ts';
 import type { Offer } from '../run/offers.ts';
 import type { Retention } from './prune.ts';
 import type { TokenStore } from './tokens.ts';
+import type { Trouble } from './trouble.ts';
 
 /** An event as stored: masked JSON, and beside it, while its run lasts, the sealed original if that differs. */
 export interface StoredEvent {
@@ -89,6 +90,8 @@ export interface Hint {
 
 export interface Store {
   readonly tokens: TokenStore;
+  /** What is wrong, if its last few seconds saw a failure. */
+  trouble(): Trouble | undefined;
   onHint(listener: (hint: Hint) => void): void;
 
   /** False if another hub changed the run first, or another run has the same `requestId`; nothing is stored then. */

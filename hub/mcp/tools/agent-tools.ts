@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { agentToolInputs } from '../../../shared/protocol.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import { demand } from '../../access/caller.ts';
 import { anyObject } from '../brief.ts';
 import { defineTool, KEEPS_RECORDS, READS, type Tool } from '../tool.ts';
 
@@ -14,15 +15,16 @@ export const agentTools: Tool[] = [
     input: agentToolInputs.register_agent,
     output: z.looseObject({ agentId: z.string() }),
     annotations: KEEPS_RECORDS,
-    async call(agent, { hub, project, guest }) {
+    async call(agent, { hub, project, caller }) {
+      for (const { name } of [...agent.layers, ...(agent.observes ? [agent] : [])]) demand(caller, `agent:${name}`);
       const reserved = project.catalog.layers.find(
         ({ name, system, runsCode }) => (system ?? runsCode) && agent.layers.some((layer) => layer.name === name),
       );
-      if (guest && reserved) {
+      if (caller.guest && reserved) {
         const hint = 'Use run_step for those, or connect the agent to `throughline serve`.';
         throw new Refusal('not-allowed', `This client cannot take ${reserved.name} steps.`, hint);
       }
-      return { agentId: await hub.roster.register(agent) };
+      return { agentId: await hub.roster.register({ ...agent, owner: caller.name }) };
     },
   }),
   defineTool({
@@ -38,7 +40,7 @@ export const agentTools: Tool[] = [
       release: z.array(z.string()),
     }),
     annotations: KEEPS_RECORDS,
-    call: (input, { hub, signal, guest }) => hub.desk.claim(input, signal, guest),
+    call: (input, { hub, signal, caller }) => hub.desk.claim(input, signal, caller),
   }),
   defineTool({
     name: 'heartbeat',

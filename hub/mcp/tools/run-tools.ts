@@ -32,13 +32,13 @@ export const runTools: Tool[] = [
       if (path !== undefined && source !== undefined)
         throw new Refusal('bad-arguments', 'Which journey?', 'Give `path` or `source`, not both.');
       const client = await ClientProject.open(context);
-      const runs = client.prepare(await client.load({ path, source }), { inputs, startedBy: context.caller });
+      const runs = client.prepare(await client.load({ path, source }), { inputs, startedBy: context.caller.name });
       await context.launch?.(client.project);
       const key = requestId ?? randomUUID();
       const verdicts = await runInTurn(runs, key, until, context);
       const last = verdicts.at(-1) as Verdict;
       // Without a `requestId`, a caller that has given up could never ask after this run again.
-      if (context.signal.aborted && requestId === undefined) await context.hub.cancelRun(last.id, context.caller);
+      if (context.signal.aborted && requestId === undefined) await context.hub.cancelRun(last.id, context.caller.name);
       return runs.length === 1 ? briefOf(last) : briefOfCases(verdicts, runs.length, key);
     },
   }),
@@ -92,7 +92,7 @@ export const runTools: Tool[] = [
     annotations: { idempotentHint: true, openWorldHint: false },
     async call({ runId, waitMs: until }, context) {
       await context.hub.verdict(runId);
-      await context.hub.cancelRun(runId, context.caller);
+      await context.hub.cancelRun(runId, context.caller.name);
       return briefOf(await verdictBy(until, runId, context));
     },
   }),

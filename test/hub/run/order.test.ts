@@ -153,7 +153,7 @@ describe('judging', () => {
 steps: [{ id: page, get: { total: "1.234,50 €" } }, { id: db, get: { cents: 123450 } }, { id: off, get: 1, if: false }]
 agree: { amount: { as: money, values: ["\${page.total}", 1234.5, "\${minor(db.cents, '${currency}')}", "\${off.total}"] } }`;
     expect((await play(journey('EUR'))).verdict.outcome).toBe('passed');
-    expect((await play(journey('USD'))).verdict.cause.kind).toBe('value-mismatch');
+    expect((await play(journey('USD'))).verdict).toMatchObject({ outcome: 'failed', facts: [{ outcome: 'differs' }] });
   });
 
   it('is inconclusive when a fact cannot be read', async () => {

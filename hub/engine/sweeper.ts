@@ -1,0 +1,79 @@
+/** What a hub does unasked: keep runs' times, carry out approvals, and notice other hubs' work. */
+import { Refusal } from '../../shared/refusal.ts';
+import { approve, tick } from '../run/commands.ts';
+import { queues } from '../run/offers.ts';
+import type { Store } from '../store/store.ts';
+import { abandon } from './conclude.ts';
+import type { Roster } from './roster.ts';
+import type { Runs } from './runs.ts';
+import type { WaitingRoom } from './waiting-room.ts';
+
+export const SHARED_POOL = 'shared';
+
+/** After the hub or its store has been away, agents get this long to return before their silence counts against them. */
+const RETURN_MS = 4000;
+/** A run that is unattended for this long past its time has lost the only hub that could open it. */
+const ABANDONED_MS = 60_000;
+const FORGET_AGENTS_MS = 3_600_000;
+const TIDY_MS = 60_000;
+
+export interface SweeperOptions {
+  store: Store;
+  pool: string;
+  runs: Runs;
+  roster: Roster;
+  room: WaitingRoom;
+  now: () => number;
+  retention?: { age?: number; size?: number };
+}
+
+export class Sweeper {
+  readonly #options: SweeperOptions;
+  readonly #startedAt: number;
+  #tidiedAt = 0;
+
+  constructor(options: SweeperOptions) {
+    this.#options = options;
+    this.#startedAt = options.now();
+  }
+
+  async sweep(): Promise<void> {
+    const { store, pool, runs, room, now } = this.#options;
+    const waiting = await store.waitingWork(pool, now());
+    for (const queue of [...waiting.queues, ...waiting.agents.map(queues.agent)]) room.wakeOne(queue);
+    runs.forgetIdle();
+    for (const decision of await store.decisionsFor(pool)) {
+      await runs.change(decision.runId, (transition) => approve(transition, decision));
+      await store.removeDecision(decision);
+    }
+    const returning = pool === SHARED_POOL && now() - this.#startedAt < RETURN_MS;
+    if (!returning && !store.trouble()) await this.#keepTimes();
+    if (now() - this.#tidiedAt > TIDY_MS) await this.#tidy();
+  }
+
+  async #keepTimes(): Promise<void> {
+    const { store, roster, now } = this.#options;
+    const due = await store.dueRuns(now());
+    const busy = due.length > 0 ? await roster.busyQueues() : new Set<string>();
+    const outcomes = await Promise.allSettled(due.map((run) => this.#attend(run, busy)));
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  async #attend(run: Awaited<ReturnType<Store['dueRuns']>>[number], busy: ReadonlySet<string>): Promise<void> {
+    const { store, pool, runs, now } = this.#options;
+    try {
+      if (run.pool === pool) return await runs.change(run.id, (transition) => tick(transition, busy));
+      if (run.pool === SHARED_POOL) return;
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'wrong-key') throw error;
+    }
+    if (now() - run.wakeAt > ABANDONED_MS) await abandon(store, run.id, now());
+  }
+
+  async #tidy(): Promise<void> {
+    const { store, retention, now } = this.#options;
+    this.#tidiedAt = now();
+    await store.removeAgents({ seenBefore: now() - FORGET_AGENTS_MS });
+    if (retention) await store.prune({ endedBefore: retention.age && now() - retention.age, bytes: retention.size });
+  }
+}
