@@ -1,0 +1,91 @@
+import { expect, it, vi } from 'vitest';
+import { verdictOf } from '../../hub/verdict/verdict.ts';
+import { load } from '../support/hub.ts';
+import { simulate } from './world.ts';
+
+const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
+const SEEDS = Number(process.env.SEEDS ?? 300);
+
+const mutation = vi.hoisted(() => ({ anyLeaseWillDo: false }));
+vi.mock('../../hub/run/lease.ts', async (original) => {
+  const { holderOf }: any = await original();
+  const anyHolder = (state) => [...state.active].find(({ status }) => status === 'claimed');
+  return { holderOf: (state, lease) => (mutation.anyLeaseWillDo ? anyHolder(state) : holderOf(state, lease)) };
+});
+
+const { requests } = await load(`journey: Order
+cases: [{ n: 1 }, { n: 2 }]
+steps:
+  - { id: cart, put: 1 }
+  - { id: look, get: "\${cart.done}", eventually: 3s, expect: { ready: true } }
+  - { id: both, parallel: [{ id: pay, put: 1 }, { id: stock, get: 1, retry: 1 }] }
+  - { id: ship, put: 1 }
+finally:
+  - { id: tidy, put: 1 }`);
+
+const AFTER = { look: ['cart'], pay: ['look'], stock: ['look'], ship: ['pay', 'stock'], tidy: ['ship'] };
+
+/** The promises that a run of the world broke. */
+function broken({ runs, writes, acknowledged }) {
+  const found = new Set<string>();
+  if (new Set(writes).size < writes.length) found.add('a write was started twice');
+  for (const { id, log, verdict } of runs) {
+    const [ended, held] = [new Set(), new Set()];
+    for (const [index, event] of log.entries()) {
+      if (event.seq !== index + 1) found.add('the log has a gap');
+      if (event.type === 'step-offered' && AFTER[event.step]?.some((earlier) => !ended.has(earlier)))
+        found.add('a step ran out of order');
+      if (event.type === 'step-claimed' && held.has(event.step)) found.add('a step had two holders');
+      if (event.type === 'attempt-ended' && event.result && event.result.attempt !== event.attempt)
+        found.add('a former holder was heard');
+      if (event.type === 'step-claimed') held.add(event.step);
+      if (event.type === 'attempt-ended' || event.type === 'lease-revoked') held.delete(event.step);
+      if (event.type === 'step-ended') ended.add(event.step);
+    }
+    const text = JSON.stringify(log);
+    if (acknowledged.some(({ runId, mark }) => runId === id && !text.includes(mark)))
+      found.add('an acknowledged event was lost');
+    if (verdict.outcome === 'running') found.add('a run never ended');
+    if (JSON.stringify(verdictOf(log)) !== JSON.stringify(verdict)) found.add('the same log gave another verdict');
+  }
+  return [...found];
+}
+
+const seeds = Array.from({ length: SEEDS }, (_, index) => FIRST_SEED + index);
+
+it(`keeps its promises through ${SEEDS} storms`, { timeout: 120_000 + SEEDS * 1000 }, async () => {
+  const met = new Set<string>();
+  for (const seed of seeds) {
+    const world = await simulate(seed, requests);
+    expect(broken(world), `seed ${seed}`).toEqual([]);
+    for (const [fault, count] of Object.entries(world.faults)) if (count > 0) met.add(fault);
+    for (const { verdict } of world.runs) met.add(verdict.outcome);
+  }
+  // The storms must really have blown, and not so hard that nothing passed.
+  const everything = [
+    'dropped',
+    'repeated',
+    'delayed',
+    'hubCrashes',
+    'agentCrashes',
+    'passed',
+    'failed',
+    'inconclusive',
+    'cancelled',
+  ];
+  if (SEEDS >= 100) expect([...met].sort()).toEqual(everything.sort());
+});
+
+it('repeats a seed exactly', async () => {
+  const [first, second] = [await simulate(7, requests), await simulate(7, requests)];
+  expect([second.writes, second.acknowledged, second.faults]).toEqual([first.writes, first.acknowledged, first.faults]);
+});
+
+it('finds a write started twice once the lease check is taken out', async () => {
+  mutation.anyLeaseWillDo = true;
+  let found: string[] = [];
+  for (let seed = 1; seed <= 300 && !found.includes('a write was started twice'); seed++)
+    found = broken(await simulate(seed, requests));
+  mutation.anyLeaseWillDo = false;
+  expect(found).toContain('a write was started twice');
+});
