@@ -3,6 +3,8 @@ import { join, resolve } from 'node:path';
 import { Refusal } from '../shared/refusal.ts';
 import { messageOf } from '../shared/text.ts';
 
+export const STORE_FILE = 'throughline.db';
+
 /** The URL of the store in a data folder, which is made if need be. */
 export function storeIn(data: string): string {
   const folder = resolve(data);
@@ -18,5 +20,5 @@ export function storeIn(data: string): string {
       'Choose another with `--data`.',
     );
   }
-  return `sqlite:${join(folder, 'throughline.db')}`;
+  return `sqlite:${join(folder, STORE_FILE)}`;
 }

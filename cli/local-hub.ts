@@ -18,6 +18,8 @@ export interface LocalHubOptions extends Pick<HubOptions, 'key' | 'settings' | '
   project: ProjectOptions;
   /** The caller's own agents, beside the built-in ones; false for none at all. */
   agents?: readonly Agent[] | false;
+  /** Where to receive spans, for a hub that is not served. */
+  otlpPort?: number;
 }
 
 export interface LocalHub extends RunHost {
@@ -33,6 +35,7 @@ export async function openLocalHub({
   key,
   settings,
   onError = report,
+  otlpPort,
 }: LocalHubOptions): Promise<LocalHub> {
   const hub = new Hub({
     store: await openStore(store ?? storeIn(data)),
@@ -40,6 +43,8 @@ export async function openLocalHub({
     settings,
     onError,
   });
+  const stopReceiving =
+    otlpPort === undefined ? undefined : await (await import('../hub/tracing/receiver.ts')).receiveSpans(hub, otlpPort);
   const services: Services = { hub, project, guides };
   const crew = new Crew({ connect: () => connectInMemory(services) }, agents || []);
   if (agents) {
@@ -76,6 +81,7 @@ export async function openLocalHub({
       }
     },
     async close() {
+      stopReceiving?.();
       await crew.stop();
       await hub.close();
     },

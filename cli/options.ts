@@ -53,6 +53,10 @@ export function storeFlags(command: Command): Command {
   return dataFlags(command).addOption(store);
 }
 
+export function archiveFlags(command: Command): Command {
+  return storeFlags(command).option('--hub <url>', 'ask a shared hub instead');
+}
+
 export function reportFlags(command: Command): Command {
   const reporter = new Option('--reporter <name>', `${REPORTERS.join(', ')}; may be repeated`).argParser(
     (value, earlier: string[] | undefined) => {

@@ -4,7 +4,16 @@ import { FAULTS } from '../journeys/shop/faults.ts';
 import { version } from '../shared/package.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { EXIT } from './exit-codes.ts';
-import { CLIENTS, dataFlags, projectFlags, repeatable, reportFlags, storeFlags, wholeNumber } from './options.ts';
+import {
+  archiveFlags,
+  CLIENTS,
+  dataFlags,
+  projectFlags,
+  repeatable,
+  reportFlags,
+  storeFlags,
+  wholeNumber,
+} from './options.ts';
 
 /** Takes the command's arguments, then its flags, and gives the exit code. */
 type Action = (...given: never[]) => Promise<number>;
@@ -49,9 +58,37 @@ export async function main(argv: string[]): Promise<number> {
     .option('--workers <count>', 'how many runs at once', wholeNumber(1, 1000), 1)
     .option('--build <id>', 'the build under test, to record with each run')
     .option('--hub <url>', 'run on a shared hub')
+    .addOption(
+      new Option('--otlp-port <number>', "receive the systems' spans on this port")
+        .argParser(wholeNumber(1, 65_535))
+        .conflicts('hub'),
+    )
     .option('--watch', 'run again when a file changes')
     .option('--headed', 'show the browser')
     .option('--trace', 'keep a Playwright trace; it holds typed secrets in clear');
+
+  command('runs', 'List stored runs, newest first', async () => (await import('./commands/runs.ts')).runs, archiveFlags)
+    .option('--journey <name>', 'only runs of this journey')
+    .addOption(
+      new Option('--outcome <outcome>', 'only runs that ended so').choices([
+        'passed',
+        'failed',
+        'inconclusive',
+        'cancelled',
+        'running',
+      ]),
+    )
+    .option('--limit <count>', 'how many', wholeNumber(1, 1000), 20)
+    .addOption(new Option('--reporter <name>', 'the form').choices(['list', 'json']));
+
+  command(
+    'show [run]',
+    "Print a stored run's verdict and evidence; by default the latest run's",
+    async () => (await import('./commands/show.ts')).show,
+    archiveFlags,
+  ).addOption(
+    new Option('--reporter <name>', 'the form; otlp is the run as a trace').choices(['list', 'json', 'otlp']),
+  );
 
   command(
     'check [paths...]',

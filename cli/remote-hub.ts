@@ -1,18 +1,20 @@
 /** A shared hub, reached through its operator routes. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunRequest } from '../hub/journey/plan.ts';
+import type { RunRecord } from '../hub/store/store.ts';
 import type { Verdict } from '../hub/verdict/verdict.ts';
 import type { LoggedEvent } from '../shared/events.ts';
 import { version } from '../shared/package.ts';
 import { MAX_WAIT_MS } from '../shared/protocol.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { messageOf } from '../shared/text.ts';
+import type { Archive } from './archive.ts';
 import type { RunHost } from './run-host.ts';
 
 /** How long a hub may be away, as during a restart, before the run is given up on. */
 const PATIENCE_MS = 60_000;
 
-export class RemoteHub implements RunHost {
+export class RemoteHub implements RunHost, Archive {
   readonly #base: string;
   readonly #token = process.env.THROUGHLINE_TOKEN;
   #reached = false;
@@ -27,17 +29,26 @@ export class RemoteHub implements RunHost {
     const cancel = (): void => void this.#patiently(`${path}/cancel`, {}).catch(() => {});
     if (signal?.aborted) cancel();
     signal?.addEventListener('abort', cancel);
-    const eventsAfter = async (seq: number, waitMs = 0): Promise<LoggedEvent[]> =>
-      (await this.#patiently<{ events: LoggedEvent[] }>(`${path}/events?after=${seq}&waitMs=${waitMs}`)).events;
     for (let last: LoggedEvent | undefined; last?.type !== 'run-ended';) {
-      const events = await eventsAfter(last?.seq ?? 0, MAX_WAIT_MS);
+      const events = await this.#eventsAfter(path, last?.seq ?? 0, MAX_WAIT_MS);
       onEvents(events);
       last = events.at(-1) ?? last;
     }
     signal?.removeEventListener('abort', cancel);
+    return this.read(request.header.id);
+  };
+
+  readonly list: Archive['list'] = async (filter) => {
+    const given = Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+    const answer = await this.request(`runs?${new URLSearchParams(given).toString()}`);
+    return ((await answer.json()) as { runs: RunRecord[] }).runs;
+  };
+
+  readonly read: Archive['read'] = async (runId) => {
+    const path = `runs/${runId}`;
     return {
       verdict: await this.#patiently<Verdict>(path),
-      readLog: () => eventsAfter(0),
+      readLog: () => this.#eventsAfter(path, 0),
       readArtifact: async (id) => Buffer.from(await (await this.request(`${path}/artifacts/${id}`)).arrayBuffer()),
     };
   };
@@ -68,6 +79,10 @@ export class RemoteHub implements RunHost {
   async #start(request: RunRequest): Promise<void> {
     await (this.#reached ? this.#patiently('runs', { version, request }) : this.request('runs', { version, request }));
     this.#reached = true;
+  }
+
+  async #eventsAfter(path: string, seq: number, waitMs = 0): Promise<LoggedEvent[]> {
+    return (await this.#patiently<{ events: LoggedEvent[] }>(`${path}/events?after=${seq}&waitMs=${waitMs}`)).events;
   }
 
   async #patiently<Answer>(path: string, body?: object): Promise<Answer> {

@@ -22,6 +22,7 @@ export interface RunFlags extends ProjectFlags, DataFlags, ReportFlags {
   watch?: boolean;
   headed?: boolean;
   trace?: boolean;
+  otlpPort?: number;
 }
 
 export function run(paths: string[], flags: RunFlags): Promise<number> {
@@ -97,6 +98,7 @@ class Runner {
       data,
       project: this.#project,
       settings: project?.config.hub,
+      otlpPort: this.#flags.otlpPort ?? project?.config.tracing?.port,
     });
   }
 

@@ -49,6 +49,8 @@ export class Hub extends EventEmitter<HubEvents> {
   readonly runs: Runs;
   readonly roster: Roster;
   readonly desk: Desk;
+  /** How long a failed run waits for late spans, unless its config says. Whatever receives spans sets it. */
+  spanWaitMs = 0;
   readonly #pool: string;
   readonly #now: () => number;
   readonly #mostOpenRuns: number | undefined;
@@ -126,7 +128,8 @@ export class Hub extends EventEmitter<HubEvents> {
       );
     }
     this.emit('starting', request);
-    return this.runs.start(request, requestId);
+    const spanWaitMs = this.spanWaitMs && (request.plan.spanWaitMs ?? this.spanWaitMs);
+    return this.runs.start({ ...request, plan: { ...request.plan, spanWaitMs } }, requestId);
   }
 
   /** Gives an open run one more step, and answers with the step's id. */

@@ -135,6 +135,6 @@ export class Runs {
 
 function recordOf([first]: LoggedEvent[], given: Pick<RunRecord, 'pool' | 'requestId'>): RunRecord | undefined {
   if (first?.type !== 'run-started') return undefined;
-  const { id, journey, environment, build } = first.run;
-  return { id, journey, environment, build, startedAt: first.at, outcome: 'running', ...given };
+  const { id, journey, environment, build, traceId } = first.run;
+  return { id, journey, environment, build, traceId, startedAt: first.at, outcome: 'running', ...given };
 }

@@ -12,7 +12,10 @@ import { waitingForApproval } from '../engine/approvals.ts';
 import type { Hub } from '../engine/hub.ts';
 import type { RunRequest } from '../journey/plan.ts';
 import { approve } from '../run/commands.ts';
+import type { RunRecord } from '../store/store.ts';
 import { type Guarded, needs } from './guard.ts';
+
+const MOST_LISTED = 1000;
 
 const decisionSchema = z.object({ step: z.string(), granted: z.boolean() });
 
@@ -34,6 +37,12 @@ export function operatorRoutes(hub: Hub): Hono<Guarded> {
       const caller = context.get('caller');
       header.startedBy = caller === OPERATOR ? (header.startedBy ?? caller.name) : caller.name;
       return context.json({ runId: await hub.startRun(body.request) }, 201);
+    })
+    .get('/runs', async (context) => {
+      const { journey, outcome, idPrefix, limit } = context.req.query();
+      const filter = { journey, idPrefix, outcome: outcome as RunRecord['outcome'] | undefined };
+      const most = Math.min(Math.max(Math.trunc(Number(limit)) || MOST_LISTED, 1), MOST_LISTED);
+      return context.json({ runs: await hub.store.listRuns({ ...filter, limit: most }) });
     })
     .get('/runs/:id', async (context) => context.json(await hub.verdict(context.req.param('id'))))
     .get('/runs/:id/events', async (context) => {

@@ -25,6 +25,7 @@ export interface Config {
   start: Launcher[];
   traceparent: boolean;
   hub: HubSettings;
+  tracing?: { port: number; wait?: number };
 }
 
 const CONFIG_NAMES = ['yaml', 'yml', 'json'].map((extension) => `throughline.config.${extension}`);
@@ -89,6 +90,7 @@ export async function loadConfig(
     start: keys.start ?? [],
     traceparent: keys.traceparent ?? true,
     hub: keys.hub ?? config.hub,
+    tracing: keys.tracing,
   } satisfies Partial<Config>);
 
   // Every environment is checked, not only the chosen one.

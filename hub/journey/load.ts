@@ -143,6 +143,7 @@ async function compileJourney(spot: Spot, top: Surroundings): Promise<Journey | 
     configFile: config.file,
     protected: config.protected,
     traceparent: config.traceparent,
+    spanWaitMs: config.tracing?.wait,
   };
   const { grants } = config;
   return {

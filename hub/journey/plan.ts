@@ -102,6 +102,8 @@ export interface Plan extends Pick<
   /** The environment is one where every write waits for approval. */
   protected: boolean;
   traceparent: boolean;
+  /** How long a failed run waits for late spans. */
+  spanWaitMs?: number;
 }
 
 /** All that the hub needs for one run. It holds real secrets, so it is stored only sealed. */

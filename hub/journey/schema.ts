@@ -185,4 +185,10 @@ export const configKeys = {
   journeys: z.string().describe("The journeys folder; by default the config's own"),
   start,
   traceparent: z.boolean().describe('Send W3C trace context to the configured systems; true by default'),
+  tracing: z
+    .strictObject({
+      port: z.int().min(1).max(65_535).default(4318).describe('Where `run` receives OTLP/HTTP, on loopback'),
+      wait: durationField.optional().describe('How long a failed run waits for late spans; 6s by default'),
+    })
+    .describe("Receive the systems' own spans, to name what was slow or failed behind a call"),
 };

@@ -46,6 +46,7 @@ export function formatVerdict(
   verdict: Verdict,
   colors: Colors,
   saved: ReadonlyMap<string, string> = new Map(),
+  evidence: string[] = [],
 ): string {
   const blocks = [
     [
@@ -56,7 +57,12 @@ export function formatVerdict(
     stepLines(verdict.steps, colors, saved),
     verdict.facts.flatMap((fact) => factLines(fact, colors)),
     findingLines(verdict.findings, colors),
-    [colors.dim(`  Run ${verdict.id}`)],
+    evidence,
+    [
+      colors.dim(
+        `  Run ${verdict.id}${verdict.cause && evidence.length === 0 ? `. For its evidence: throughline show ${verdict.id}` : ''}`,
+      ),
+    ],
   ];
   return `${blocks
     .filter(({ length }) => length > 0)

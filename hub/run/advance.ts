@@ -3,7 +3,7 @@ import type { RunOutcome } from '../../shared/step.ts';
 import { beginStep, offerStep } from './begin.ts';
 import { judgeFacts } from './facts.ts';
 import { endGroup } from './groups.ts';
-import type { Node, Sequence, Tally } from './state.ts';
+import { type Node, type Sequence, spansDueAt, type Tally } from './state.ts';
 import type { Transition } from './transition.ts';
 
 export function advance(transition: Transition): void {
@@ -12,6 +12,7 @@ export function advance(transition: Transition): void {
     const done =
       state.phase === 'review' ? advanceAll(transition, state.sequence) : advanceInOrder(transition, state.sequence);
     if (!done || (!state.stop && now < (state.openUntil ?? 0))) return;
+    if (now < (spansDueAt(state) ?? 0)) return;
     endPhase(transition);
   }
 }

@@ -7,6 +7,7 @@ import type { Json, JsonObject } from '../../shared/json.ts';
 import type { RunRequest } from '../journey/plan.ts';
 import { LIMITS } from './limits.ts';
 import { keepChanges } from './sessions.ts';
+import { Tracing } from './spans.ts';
 import { type CoreEvent, type Hidden, isEach, isLeaf, type Leaf, type Node, type RunState } from './state.ts';
 import { createFrame, createNodes, reviewSteps, sequenceOf } from './tree.ts';
 
@@ -29,12 +30,14 @@ export function initialState(request: RunRequest): RunState {
     version: 0,
     versions: new Map(),
     settleUntil: 0,
+    tracing: new Tracing(),
     tally: { failed: false, unsure: false, cancelled: false, writeMissed: false, anyPassed: false },
   };
 }
 
 export function apply(state: RunState, event: CoreEvent): void {
   state.seq = event.seq;
+  state.tracing.add(event);
   const { tally, root, request } = state;
   switch (event.type) {
     case 'run-started':

@@ -6,6 +6,7 @@ import type { EventOf } from '../../shared/events.ts';
 import type { Json } from '../../shared/json.ts';
 import type { AgentToolArguments } from '../../shared/protocol.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { Span } from '../../shared/span.ts';
 import { listOf } from '../../shared/text.ts';
 import { schemaViolations } from '../language/json-schema.ts';
 import { advance } from './advance.ts';
@@ -125,6 +126,15 @@ export function complete(transition: Transition, lease: string, completion: Comp
   endAttempt(transition, node, completion);
   advance(transition);
   return { accepted: true };
+}
+
+/** An exporter may send a batch twice. */
+export function addSpans(transition: Transition, spans: Span[]): void {
+  const { received } = transition.state.tracing;
+  for (const span of spans) {
+    if (received.size < LIMITS.spansPerRun && !received.has(span.id)) transition.emit({ type: 'span-received', span });
+  }
+  advance(transition);
 }
 
 /** Stops the steps; `finally` still runs. */

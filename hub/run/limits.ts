@@ -13,6 +13,11 @@ export const LIMITS = {
   settleMs: 5000,
   firstPollMs: 20,
   longestPollMs: 500,
+  /** How long a failed run waits for spans: a little over the 5 s for which OpenTelemetry's SDKs batch them. */
+  spanWaitMs: 6000,
+  /** The same, on a hub that has never been sent a span. */
+  firstSpanWaitMs: 1000,
+  spansPerRun: 20_000,
   runMs: 600_000,
   finallyMs: 60_000,
   reviewMs: 30_000,

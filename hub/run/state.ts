@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../../shared/json.ts';
 import type { RunOutcome, StepOutcome } from '../../shared/step.ts';
 import type { Body, LayerStep, PlanStep, RunRequest } from '../journey/plan.ts';
 import type { SessionChanges, Sessions } from './sessions.ts';
+import type { Tracing } from './spans.ts';
 
 /** What an event holds for the core alone. It is sealed while the run lasts, and never enters the log. */
 export interface Hidden {
@@ -118,6 +119,7 @@ export interface RunState {
   versions: Map<string, number>;
   /** Reads poll until this time, since a write may still be landing. */
   settleUntil: number;
+  tracing: Tracing;
   tally: Tally;
   outcome?: RunOutcome;
 }
@@ -145,4 +147,11 @@ export function isEach(node: Node): boolean {
 /** Whether something has gone wrong, after which writes are skipped. In an open run, the client decides. */
 export function troubled({ tally, request }: RunState): boolean {
   return request.idleMs === undefined && (tally.failed || tally.unsure);
+}
+
+/** The time until which a failed run's verdict waits for the spans of its calls; undefined if it does not. */
+export function spansDueAt({ tracing, tally, request, stop }: RunState): number | undefined {
+  const since = tracing.missingSince;
+  const { spanWaitMs, traceparent } = request.plan;
+  return since !== undefined && spanWaitMs && traceparent && tally.failed && !stop ? since + spanWaitMs : undefined;
 }

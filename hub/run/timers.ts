@@ -2,13 +2,13 @@
 import { formatDuration } from '../../shared/duration.ts';
 import { LIMITS } from './limits.ts';
 import { queueOf } from './offers.ts';
-import { isLeaf, type Leaf, type Node, type RunState } from './state.ts';
+import { isLeaf, type Leaf, type Node, type RunState, spansDueAt } from './state.ts';
 import type { Transition } from './transition.ts';
 
 /** When the run next needs a `tick`, if nothing else happens first. */
 export function wakeAt(state: RunState): number {
   let earliest = state.stop ? Infinity : state.deadline;
-  if (state.active.size === 0) earliest = Math.min(earliest, state.openUntil ?? Infinity);
+  if (state.active.size === 0) earliest = Math.min(earliest, state.openUntil ?? spansDueAt(state) ?? Infinity);
   for (const node of state.active) earliest = Math.min(earliest, dueAt(node));
   return earliest;
 }

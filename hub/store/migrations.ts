@@ -6,9 +6,10 @@ const MIGRATIONS: ((driver: Driver) => string[])[] = [
   ({ blob }) => [
     `create table runs (
       id text primary key, pool text not null, journey text not null, environment text, build text, request_id text unique,
-      started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint, bytes bigint)`,
+      trace_id text, started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint, bytes bigint)`,
     'create index runs_by_journey on runs (journey, id)',
     'create index runs_by_outcome on runs (outcome, id)',
+    'create index runs_by_trace on runs (trace_id)',
     'create index runs_due on runs (wake_at) where wake_at is not null',
     'create table events (run_id text not null, seq integer not null, json text not null, primary key (run_id, seq))',
     `create table sealed (run_id text not null, seq integer not null, bytes ${blob} not null, primary key (run_id, seq))`,

@@ -65,6 +65,7 @@ export class SqlStore implements Store {
       ["coalesce(environment, '') = ?", filter.environment === null ? '' : filter.environment],
       ['outcome = ?', filter.outcome],
       ['request_id = ?', filter.requestId],
+      ['trace_id = ?', filter.traceId],
       ['id >= ?', filter.idPrefix],
       ['id < ?', filter.idPrefix && `${filter.idPrefix}zzzzzzzzzzzzzzzzzzzzzzzz`],
       ['id < ?', filter.before],
@@ -202,10 +203,10 @@ function* statementsFor({ runId, created, events, offers, wakeAt, ended }: Chang
     if (sealed && !ended) yield ['insert into sealed (run_id, seq, bytes) values (?, ?, ?)', [runId, seq, sealed]];
   }
   if (created) {
-    const { pool, journey, environment = null, build = null, requestId = null, startedAt } = created;
+    const { pool, journey, environment = null, build = null, requestId = null, traceId = null, startedAt } = created;
     yield [
-      "insert into runs (id, pool, journey, environment, build, request_id, started_at, outcome) values (?, ?, ?, ?, ?, ?, ?, 'running')",
-      [runId, pool, journey, environment, build, requestId, startedAt],
+      "insert into runs (id, pool, journey, environment, build, request_id, trace_id, started_at, outcome) values (?, ?, ?, ?, ?, ?, ?, ?, 'running')",
+      [runId, pool, journey, environment, build, requestId, traceId, startedAt],
     ];
   }
   if (offers || ended) yield ['delete from offers where run_id = ?', [runId]];

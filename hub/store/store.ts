@@ -20,6 +20,8 @@ export interface RunRecord {
   environment?: string;
   build?: string;
   requestId?: string;
+  /** Given when the run is made, to find it by; it is not read back. */
+  traceId?: string;
   startedAt: number;
   endedAt?: number;
   outcome: RunOutcome | 'running';
@@ -53,6 +55,7 @@ export interface RunFilter {
   environment?: string | null;
   outcome?: RunRecord['outcome'];
   requestId?: string;
+  traceId?: string;
   /** The start of a run's id. */
   idPrefix?: string;
   /** For paging: only runs that started before this one. */

@@ -42,7 +42,7 @@ export function lookBehind(lead: Lead, inquiry: Inquiry): Lead {
 /** A record that never came may have been lost behind a write that answered well. */
 function callsBehind({ call, kind, step }: Lead, inquiry: Inquiry): SeenCall[] {
   const read = kind === 'missing-effect' ? inquiry.story.byId.get(step ?? '') : undefined;
-  const write = read && inquiry.writesBefore(read)[0];
+  const write = read && inquiry.writeBehind(read);
   return write ? callsOf(write).filter(isWrite) : call ? [call] : [];
 }
 

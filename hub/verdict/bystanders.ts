@@ -46,6 +46,11 @@ export function recoveredIn(step: StepStory): Set<SeenCall> {
   return recovered;
 }
 
+/** The action that a page's call came in answer to. */
+export function actionBehind({ startedAt }: SeenCall, actions: Seen<'action'>[]): Seen<'action'> | undefined {
+  return actions.findLast((action) => !LOOKING.has(action.action) && action.startedAt <= startedAt);
+}
+
 /** The last thing that a step did to its page. What the page failed to show next is the answer to that. */
 export function triggerOf(step: StepStory): Seen<'action'> | undefined {
   const actions = lastSeen(step, 'action');

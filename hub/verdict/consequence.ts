@@ -103,7 +103,7 @@ function doneTwice(witness: Witness, culprit: StepStory, inquiry: Inquiry): Cons
 }
 
 function brokenPromise(read: StepStory, inquiry: Inquiry): Consequence | undefined {
-  const [write] = inquiry.writesBefore(read);
+  const write = inquiry.writeBehind(read);
   if (!write) return undefined;
   const claim = claimOf(write);
   const told = claim ? `the page said ${quote(claim)}` : `the step ${write.id} reported success`;

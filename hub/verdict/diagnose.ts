@@ -132,7 +132,7 @@ function findingOf({ cause: { kind, step, evidence }, summary }: { cause: Cause;
 }
 
 /** No step and no fact is to blame: an observer failed the run, or it never got to check anything. */
-function lastResort({ findings, stopped, startedAt, ended, steps }: Story): Lead {
+function lastResort({ findings, facts, stopped, startedAt, ended, steps }: Story): Lead {
   const blocking = findings.find(({ finding }) => finding.severity === 'error');
   if (blocking) {
     const { kind, step, message, evidence } = blocking.finding;
@@ -149,6 +149,12 @@ function lastResort({ findings, stopped, startedAt, ended, steps }: Story): Lead
   const base = { confidence: 'certain', evidence: [(stopped ?? ended)?.seq ?? 1] } satisfies Partial<Lead>;
   if (stopped?.reason === 'abandoned')
     return { ...base, kind: 'agent-lost', source: 'environment', message: 'The process that ran it went away.' };
+  if (!stopped && steps.some((step) => step.ended?.outcome !== 'skipped')) {
+    const fact = facts.find((judged) => judged.fact.outcome !== 'agreed');
+    const message = fact ? `The values of ${fact.fact.name} do not agree.` : 'No step or fact shows why.';
+    const evidence = fact ? [fact.seq] : base.evidence;
+    return { kind: 'unexplained', source: 'product', confidence: 'unknown', message, evidence };
+  }
   if (!stopped)
     return {
       ...base,

@@ -1,12 +1,11 @@
 /** From a symptom back to an earlier step that passed, although the fault was already there to see. */
-import { textOf, valueAt } from '../../shared/json.ts';
-import { isBackground, isExpected, isUsual, recoveredIn } from './bystanders.ts';
+import { actionBehind, isBackground, isExpected, isUsual, recoveredIn } from './bystanders.ts';
 import { boundaryOf, callLead } from './call-lead.ts';
 import { callsOf, isWrite, nameOf, type SeenCall, troubleOf } from './calls.ts';
 import { groupBy } from './group-by.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Lead } from './lead.ts';
-import { lastSeen, resultOf, type StepStory } from './story.ts';
+import { lastSeen, type StepStory } from './story.ts';
 import { callerOf, sentence } from './words.ts';
 
 /** A fault further back than this many writes would have shown by now. */
@@ -15,9 +14,7 @@ const FURTHEST = 20;
 export function followBack(lead: Lead, noticed: StepStory, inquiry: Inquiry): Lead {
   if (!lead.symptom) return lead;
   const writes = inquiry.writesBefore(noticed).slice(0, FURTHEST);
-  const identifiers = identifiersOf(noticed, inquiry);
-  const concerns = ({ url, requestBody, responseBody }: SeenCall): boolean =>
-    identifiers.some((id) => [url, requestBody, responseBody].some((text) => text?.includes(id)));
+  const concerns = inquiry.concernOf(noticed);
   const found =
     lead.kind === 'duplicate-effect'
       ? writes.flatMap((step) => repeatedWrite(step, lead, inquiry) ?? [])
@@ -34,15 +31,6 @@ export function followBack(lead: Lead, noticed: StepStory, inquiry: Inquiry): Le
   };
 }
 
-/** The values by which a step asked for what it read. */
-function identifiersOf(step: StepStory, { story }: Inquiry): string[] {
-  const used = step.uses.map(({ step: id, path }) => {
-    const source = story.byId.get(id);
-    return textOf((source && valueAt(resultOf(source), path)) ?? '');
-  });
-  return [story.header.ref, ...used].filter(({ length }) => length >= 3);
-}
-
 /** The writes of a step that carry its business, as against a page's chatter. */
 function businessWrites(step: StepStory, inquiry: Inquiry): SeenCall[] {
   return callsOf(step)
@@ -56,11 +44,10 @@ function hiddenFailure(step: StepStory, inquiry: Inquiry): Lead[] {
   if (step.ended?.outcome !== 'passed') return [];
   const writes = businessWrites(step, inquiry);
   const recovered = recoveredIn(step);
-  const actions = lastSeen(step, 'action').filter(({ action }) => action !== 'see' && action !== 'read');
-  const causeOf = ({ startedAt }: SeenCall): number => actions.findLastIndex((action) => action.startedAt <= startedAt);
-  return [...groupBy(writes, causeOf)].flatMap(([index, together]) => {
+  const actions = lastSeen(step, 'action');
+  return [...groupBy(writes, (call) => actionBehind(call, actions))].flatMap(([action, together]) => {
     // Opening a page is no business write; and where another write for the same tap worked, that was the business.
-    if (actions[index]?.action === 'goto' || together.some((call) => !call.failure && !troubleOf(call))) return [];
+    if (action?.action === 'goto' || together.some((call) => !call.failure && !troubleOf(call))) return [];
     const call = together.find((one) => !recovered.has(one) && !isExpected(one, step) && !isUsual(one, inquiry));
     const trouble = call && troubleOf(call);
     if (!trouble) return [];

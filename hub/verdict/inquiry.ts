@@ -1,9 +1,10 @@
 /** A run that did not pass, with the ways in which rules look things up in it. Each index is built on first use. */
+import { textOf, valueAt } from '../../shared/json.ts';
 import type { Call } from '../../shared/observation.ts';
-import { callsOf, signatureOf, urlOf } from './calls.ts';
+import { callsOf, isWrite, signatureOf, urlOf } from './calls.ts';
 import { groupBy } from './group-by.ts';
 import { Sightings } from './sightings.ts';
-import type { StepStory, Story } from './story.ts';
+import { resultOf, type StepStory, type Story } from './story.ts';
 
 export class Inquiry {
   readonly story: Story;
@@ -50,6 +51,25 @@ export class Inquiry {
     return this.before(step)
       .filter(({ effect, attempts }) => effect !== 'read' && attempts.length > 0)
       .reverse();
+  }
+
+  /** Tells whether a call carries one of the values by which `read` asks for its records. */
+  concernOf(read: StepStory): (call: Call) => boolean {
+    const used = read.uses.map(({ step, path }) => {
+      const source = this.story.byId.get(step);
+      return textOf((source && valueAt(resultOf(source), path)) ?? '');
+    });
+    const identifiers = [this.story.header.ref, ...used].filter(({ length }) => length >= 3);
+    return ({ url, requestBody, responseBody }) =>
+      identifiers.some((id) => [url, requestBody, responseBody].some((text) => text?.includes(id)));
+  }
+
+  /** The write whose effect `read` looks for: the latest that dealt with the same records, or else just the latest. */
+  writeBehind(read: StepStory): StepStory | undefined {
+    const [writes, concerns] = [this.writesBefore(read), this.concernOf(read)];
+    const tied = writes.find((step) => callsOf(step).some((call) => concerns(call) && isWrite(call)));
+    // A sign-in that only handed out the identifier says nothing of what was done with it afterwards.
+    return tied && tied !== writes.at(-1) ? tied : writes[0];
   }
 
   /** Whether an address belongs to a configured system. */

@@ -37,6 +37,12 @@ export function whereOf(step: StepStory): string {
   return step.system === undefined ? `in the step ${step.id}` : `in ${holderOf(step)}`;
 }
 
+/** As `whereOf`, and with the step, since a journey may look in one place several times. */
+export function placeOf(step: StepStory): string {
+  const where = whereOf(step);
+  return where.startsWith('in the step') ? where : `${where} (step ${step.id})`;
+}
+
 function holderOf(step: StepStory): string {
   return `the ${step.system ?? step.layer} ${lastSeen(step, 'query').length > 0 ? 'database' : 'system'}`;
 }

@@ -12,7 +12,7 @@ import { countOf } from '../mismatches.ts';
 import { firstSent, outdated, type Pair } from '../provenance.ts';
 import { canonical, keyOf } from '../sightings.ts';
 import { judgedAt, resultOf, type StepStory } from '../story.ts';
-import { amountOf, sentence, whereOf } from '../words.ts';
+import { amountOf, sentence, placeOf } from '../words.ts';
 import { absentValue } from './missing-reference.ts';
 
 /** A fact's value at one step; a value that the journey gives has none. */
@@ -47,12 +47,15 @@ export function changedFact({ fact, seq }: EventOf<'fact-judged'>, inquiry: Inqu
 
 function hopsOf({ values }: Fact, inquiry: Inquiry): Hop[] {
   const position = ({ step }: Hop): number => (step ? inquiry.positionOf(step.id) : -1);
-  return values
+  const hops = values
     .map((value): Hop => {
       const latest = value.uses.toSorted((a, b) => inquiry.positionOf(b.step) - inquiry.positionOf(a.step))[0];
       return { ...value, step: inquiry.story.byId.get(latest?.step ?? '') };
     })
     .sort((a, b) => position(a) - position(b));
+  // A hop that states no currency is taken to have the last one stated, or it would agree with two that differ.
+  let currency = hops.find((hop) => hop.currency)?.currency;
+  return hops.map((hop) => ({ ...hop, currency: (currency = hop.currency ?? currency) }));
 }
 
 /** The first hop stands alone. It is the wrong one if the others' value was there before it, or in the last pass. */
@@ -95,7 +98,7 @@ function changed({ fact, seq, right, wrong, sure }: HandOff, inquiry: Inquiry): 
   const sent = wrong.step && !old && change?.pattern !== 'scale' ? firstSent(pair, wrong.step, inquiry) : undefined;
   const held = (hop: Hop): string => {
     const value = fact.as === 'money' && hop.normal !== undefined ? amountOf(hop) : show(hop.value, 60);
-    return hop.step ? `${value} ${whereOf(hop.step)} (step ${hop.step.id})` : `${value} in the journey`;
+    return hop.step ? `${value} ${placeOf(hop.step)}` : `${value} in the journey`;
   };
   const how = wrong.value === null ? 'was lost' : change ? `was ${change.words}` : 'changed on the way';
   const culprit = sent?.call ? ` The page already sent it so, in ${nameOf(sent.call)}.` : '';

@@ -14,7 +14,7 @@ export const failedCall: Rule = (step, inquiry) => {
   if (!errorOf(step) && failedChecks(step).every(({ from }) => from === 'under')) return undefined;
   const lead = callLead(step, call, trouble, 'certain');
   lead.evidence.push(judgedAt(step));
-  const [write] = inquiry.writesBefore(step);
+  const write = inquiry.writeBehind(step);
   if (write && asksForRecord(step, call, inquiry)) {
     const message = `what the step ${write.id} should have left is not there: ${step.title} answered ${call.status}`;
     const boundary = { from: write.layer, to: step.layer };

@@ -16,7 +16,7 @@ export const unbalanced: Rule = (step, inquiry) => {
     .find((pair): pair is [Json, Json] => pair.every(isScalar));
   if (!sides || canonical(sides[0]) === canonical(sides[1])) return undefined;
   const [debit, credit] = sides.map(textOf);
-  const [write] = inquiry.writesBefore(step);
+  const write = inquiry.writeBehind(step);
   return {
     kind: 'unbalanced',
     source: 'product',

@@ -16,7 +16,7 @@ export const wrongCount: Rule = (step, inquiry) => {
   const [tally] = mismatchesOf(step, inquiry).flatMap((mismatch) => tallyIn(mismatch, step) ?? []);
   if (!tally) return undefined;
   const { count, expected } = tally;
-  const [write] = inquiry.writesBefore(step);
+  const write = inquiry.writeBehind(step);
   // What outlives a step that should have removed it is that step's effect gone missing.
   const undoing = write && UNDOING.test([write.id, write.title, ...callsOf(write).map(({ method }) => method)].join());
   const extra = isTooMany(expected, count) && !(expected === 0 && undoing);

@@ -10,7 +10,7 @@ import { outdated } from '../provenance.ts';
 import { typeOf } from '../shape.ts';
 import { canonical, keyOf } from '../sightings.ts';
 import { judgedAt, type StepStory } from '../story.ts';
-import { sentence, whereOf } from '../words.ts';
+import { sentence, placeOf } from '../words.ts';
 
 type Found = Pick<Lead, 'kind' | 'message'> & Partial<Lead>;
 
@@ -43,7 +43,7 @@ function letThrough({ path, expected, actual }: Mismatch, step: StepStory): Foun
 }
 
 function otherValue({ path, expected, actual, message }: Mismatch, step: StepStory, inquiry: Inquiry): Found {
-  const complaint = `${whereOf(step)} (step ${step.id}), `;
+  const complaint = `${placeOf(step)}, `;
   if (!isScalar(expected) || !isScalar(actual))
     return { kind: 'value-mismatch', message: sentence(complaint + message) };
   const stated = `${complaint}${formatPath(path)} is ${show(actual)} where it should be ${show(expected)}`;

@@ -1,0 +1,43 @@
+/** Stored runs, whether they are in a data folder, in a database or on a shared hub. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readLog } from '../hub/engine/conclude.ts';
+import type { FinishedRun } from '../hub/report/reporter.ts';
+import { openStore } from '../hub/store/open.ts';
+import type { RunFilter, RunRecord } from '../hub/store/store.ts';
+import { type Verdict, verdictOf } from '../hub/verdict/verdict.ts';
+import { Refusal } from '../shared/refusal.ts';
+import { STORE_FILE } from './data-folder.ts';
+import type { DataFlags } from './options.ts';
+import { RemoteHub } from './remote-hub.ts';
+
+export interface ArchiveFlags extends DataFlags {
+  store?: string;
+  hub?: string;
+}
+
+export interface Archive {
+  list: (filter: Pick<RunFilter, 'journey' | 'outcome' | 'idPrefix' | 'limit'>) => Promise<RunRecord[]>;
+  read: (id: string) => Promise<FinishedRun>;
+  close: () => Promise<void>;
+}
+
+export async function openArchive({ data, store: url, hub }: ArchiveFlags): Promise<Archive> {
+  if (hub !== undefined) return new RemoteHub(hub);
+  // Looking must not leave an empty store behind in the wrong folder.
+  if (url === undefined && !existsSync(join(data, STORE_FILE)))
+    throw new Refusal('no-runs', `There are no runs in ${data}.`, 'Name their folder with `--data`, or use `--hub`.');
+  const store = await openStore(url ?? `sqlite:${join(data, STORE_FILE)}`);
+  return {
+    list: (filter) => store.listRuns(filter),
+    async read(id) {
+      const stored = await store.readVerdict(id);
+      return {
+        verdict: stored === undefined ? verdictOf(await readLog(store, id)) : (JSON.parse(stored) as Verdict),
+        readLog: () => readLog(store, id),
+        readArtifact: (artifact) => store.getArtifact(id, artifact),
+      };
+    },
+    close: () => store.close(),
+  };
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { saveArtifacts } from '../../hub/report/artifact-files.ts';
+import { evidenceLines } from '../../hub/report/evidence-text.ts';
+import { jsonReporter } from '../../hub/report/json.ts';
+import type { FinishedRun } from '../../hub/report/reporter.ts';
+import { colorsFor, shortPath } from '../../hub/report/terminal-text.ts';
+import { formatVerdict } from '../../hub/report/verdict-text.ts';
+import { traceOf } from '../../hub/tracing/export.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { listOf } from '../../shared/text.ts';
+import { type Archive, type ArchiveFlags, openArchive } from '../archive.ts';
+import { EXIT } from '../exit-codes.ts';
+
+interface ShowFlags extends ArchiveFlags {
+  reporter?: 'list' | 'json' | 'otlp';
+}
+
+const MOST_NAMED = 5;
+
+export async function show(prefix: string | undefined, flags: ShowFlags): Promise<number> {
+  const archive = await openArchive(flags);
+  try {
+    const run = await archive.read(await findRun(archive, prefix));
+    if (flags.reporter === 'json') await jsonReporter((text) => process.stdout.write(text)).end?.([run]);
+    else if (flags.reporter === 'otlp') console.log(JSON.stringify(traceOf(await run.readLog(), run.verdict)));
+    else process.stdout.write(await textOf(run, flags));
+    return EXIT.passed;
+  } finally {
+    await archive.close();
+  }
+}
+
+async function findRun(archive: Archive, prefix: string | undefined): Promise<string> {
+  const found = await archive.list({ idPrefix: prefix?.toLowerCase(), limit: prefix === undefined ? 1 : MOST_NAMED });
+  const [first, second] = found;
+  if (second) {
+    const ids = listOf(found.map(({ id }) => id));
+    throw new Refusal('ambiguous-run', `Several runs start with ${prefix}, such as ${ids}.`, 'Give more of the id.');
+  }
+  if (first) return first.id;
+  const message = prefix === undefined ? 'There are no runs yet.' : `There is no run ${prefix}.`;
+  throw new Refusal('unknown-run', message, 'List them with `throughline runs`.');
+}
+
+async function textOf(run: FinishedRun, { data }: ShowFlags): Promise<string> {
+  const colors = colorsFor(process.stdout);
+  const saved = [...(await saveArtifacts(run, join(data, 'artifacts')))].map(
+    ([id, file]) => [id, shortPath(file)] as const,
+  );
+  return formatVerdict(run.verdict, colors, new Map(saved), evidenceLines(run.verdict, await run.readLog(), colors));
+}

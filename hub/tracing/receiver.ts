@@ -1,0 +1,76 @@
+/** The hub's OTLP/HTTP endpoint. A span joins the log of the run whose trace it belongs to; any other is dropped. */
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { createAdaptorServer } from '@hono/node-server';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { Refusal } from '../../shared/refusal.ts';
+import { messageOf } from '../../shared/text.ts';
+import type { Hub } from '../engine/hub.ts';
+import { addSpans } from '../run/commands.ts';
+import { LIMITS } from '../run/limits.ts';
+import { groupBy } from '../verdict/group-by.ts';
+import { spansIn, type TracedSpan } from './otlp.ts';
+
+const PROTOBUF = 'application/x-protobuf';
+const MAX_BYTES = 16 * 2 ** 20;
+
+/** To be mounted at `/v1/traces`. Until a span has come, a failed run waits only a moment: there may be no sender. */
+export function traceRoutes(hub: Hub): Hono {
+  hub.spanWaitMs ||= LIMITS.firstSpanWaitMs;
+  return new Hono().post('/', bodyLimit({ maxSize: MAX_BYTES }), async (context) => {
+    const type = context.req.header('content-type')?.split(';')[0]?.trim().toLowerCase();
+    if (type !== PROTOBUF && type !== 'application/json')
+      return context.json({ message: `Send OTLP as application/json or ${PROTOBUF}.` }, 415);
+    let spans: TracedSpan[];
+    try {
+      spans = spansIn(await bodyOf(context.req.raw, type === PROTOBUF));
+    } catch (error) {
+      return context.json({ message: `This is not an OTLP trace request: ${messageOf(error)}` }, 400);
+    }
+    await deliver(hub, spans);
+    // An empty message says that all were taken.
+    return type === PROTOBUF ? context.body('', 200, { 'content-type': PROTOBUF }) : context.json({});
+  });
+}
+
+async function bodyOf(request: Request, binary: boolean): Promise<unknown> {
+  const sent = Buffer.from(await request.arrayBuffer());
+  const zipped = request.headers.get('content-encoding') === 'gzip';
+  const bytes = zipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BYTES }) : sent;
+  return binary ? (await import('./protobuf.ts')).decodeProtobuf(bytes) : JSON.parse(bytes.toString());
+}
+
+async function deliver(hub: Hub, spans: TracedSpan[]): Promise<void> {
+  for (const [traceId, own] of groupBy(spans, (one) => one.traceId)) {
+    const [run] = await hub.store.listRuns({ traceId, limit: 1 });
+    if (!run) continue;
+    hub.spanWaitMs = LIMITS.spanWaitMs;
+    if (run.outcome === 'running')
+      await hub.runs.change(run.id, (transition) =>
+        addSpans(
+          transition,
+          own.map(({ span }) => span),
+        ),
+      );
+  }
+}
+
+/** A receiver on loopback, for a hub that serves nothing else. Returns what closes it. */
+export async function receiveSpans(hub: Hub, port: number): Promise<() => void> {
+  hub.spanWaitMs = LIMITS.spanWaitMs;
+  const { fetch } = new Hono().route('/v1/traces', traceRoutes(hub));
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+  } catch (error) {
+    throw new Refusal(
+      'cannot-listen',
+      `Spans cannot be received on port ${port}: ${messageOf(error)}`,
+      "Choose another with `--otlp-port`, or the config's `tracing.port`.",
+    );
+  }
+  return () => server.close().closeAllConnections();
+}
