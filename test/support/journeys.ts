@@ -10,8 +10,8 @@ export async function startForTest(start, options = {}) {
 }
 
 /** Runs journeys of this project through the built command, and returns the runs of its JSON verdict. */
-export async function runJourneys(path: string, { config, env }) {
-  const args = ['run', path, '--config', config, '--data', folderWith(), '--reporter', 'json'];
+export async function runJourneys(path: string, { config, env, flags = [] as string[] }) {
+  const args = ['run', path, '--config', config, '--data', folderWith(), '--reporter', 'json', ...flags];
   const { stdout, stderr } = await throughline(args, {
     cwd: packageRoot,
     env: env,

@@ -1,6 +1,8 @@
 journey: Vendure purchase
 intent: A guest buys through the shop API, and the database and the admin UI show the same order
 
+inputs: { admin: true }           # whether to look at the admin UI too
+
 # Vendure answers a refusal with status 200 and another __typename, so each step says which it expects.
 steps:
   - id: cart
@@ -52,6 +54,7 @@ steps:
     expect: { count: 1, row: { state: PaymentSettled } }
 
   - id: admin
+    if: inputs.admin
     actor: administrator
     web:
       - goto: /admin/login
