@@ -32,7 +32,7 @@ it('on Ctrl-C runs `finally`, on the browser and the phone too, and leaves no pr
 steps:
   - { id: browser, web: [{ goto: / }] }
   - { id: phone, mobile: [{ goto: / }] }
-  - { id: wait, api: { get: /hang }, timeout: 2m }
+  - { id: wait, api: { get: /held }, timeout: 2m }
   - { id: never, api: { post: /never } }
 finally:
   - { id: one, web: [{ goto: /bye/web }] }
@@ -41,7 +41,7 @@ finally:
   });
   const running = startThroughline(['run', '--reporter', 'json'], { cwd });
   const urls = () => echo.got.map(({ url }) => url);
-  await expect.poll(urls, { timeout: 90_000 }).toContain('/hang');
+  await expect.poll(urls, { timeout: 90_000 }).toContain('/held');
   const started = descendants(running.child.pid);
   expect(started.map(({ command }) => command).join()).toMatch(/appium[^]*chromedriver/);
   running.pressCtrlC();
@@ -55,7 +55,7 @@ it('starts no browser for a journey that needs none', async () => {
   const echo = await startEcho();
   const cwd = folderWith({
     ...echo.config,
-    'a.journey.yaml': '{ journey: A, steps: [{ id: a, api: { get: /hang } }] }',
+    'a.journey.yaml': '{ journey: A, steps: [{ id: a, api: { get: /held } }] }',
   });
   const running = startThroughline(['run'], { cwd });
   await expect.poll(() => echo.got, { timeout: 60_000 }).toHaveLength(1);

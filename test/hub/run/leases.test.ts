@@ -60,6 +60,16 @@ it('is inconclusive when no agent claims a step', async () => {
   expect(verdict).toMatchObject({ outcome: 'inconclusive', summary: expect.stringMatching(/No x-fax agent/) });
 });
 
+it('keeps a step on offer for as long as its agents are merely busy', async () => {
+  const { start, pass, claim, hub, desk, lease } = await claimed(
+    '{ journey: J, steps: [{ id: w, put: 1, timeout: 5m }] }',
+  );
+  const waiting = await start(WRITE_THEN_READ);
+  for (let second = 0; second < 100; second++) await desk.heartbeat({ lease }).then(() => pass(1000));
+  expect((await hub.verdict(waiting)).outcome).toBe('running');
+  expect((await claim()).step).toMatchObject({ runId: waiting, attempt: 1 });
+});
+
 it("refuses a stale write to the state, and one to a step's result", async () => {
   const { claim, desk, lease } = await claimed(
     '{ journey: J, steps: [{ parallel: [{ id: a, get: 1 }, { id: b, get: 1 }] }] }',
