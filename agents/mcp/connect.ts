@@ -15,7 +15,8 @@ export async function connect({ name, dir, settings }: System, signal: AbortSign
     'url' in server
       ? // A redirect could take the headers, and a step's secrets, to another origin.
         new StreamableHTTPClientTransport(new URL(server.url), {
-          requestInit: { headers: server.headers, redirect: 'error' },
+          requestInit: { headers: server.headers },
+          fetch: (url, init) => fetch(url, { ...init, redirect: 'error' }),
         })
       : new StdioClientTransport({ ...server, cwd: dir, stderr: 'pipe' });
   let complaints = '';

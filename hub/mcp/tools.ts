@@ -39,10 +39,8 @@ function schemaOf(shape: z.ZodObject): object {
   }) as object;
 }
 
-const JSON_TYPES = [
-  ...['object', 'string', 'number', 'boolean', 'null'].map((type) => ({ type })),
-  { type: 'array', items: { description: 'Any value' } },
-];
+const SINGLE_TYPES = ['object', 'string', 'number', 'boolean', 'null'].map((type) => ({ type }));
+const JSON_TYPES = [...SINGLE_TYPES, { type: 'array', items: { anyOf: SINGLE_TYPES } }];
 
 export function failure({ code, message, hint }: Refusal): ToolAnswer {
   return { content: [{ type: 'text', text: `${code}: ${message}\n${hint}` }], isError: true };

@@ -17,8 +17,9 @@ function unverifiedWrites({ steps, facts, ended }: Story): Finding[] {
   const unverified: StepStory[] = [];
   for (const step of steps.toReversed()) {
     if (step.group || step.phase !== 'steps' || step.ended?.outcome !== 'passed') continue;
-    if (step.effect !== 'read' && ![...witnesses].some((layer) => layer !== step.layer)) unverified.push(step);
-    if (step.checked || compared.has(step.id)) witnesses.add(step.layer);
+    if ((step.claim || step.effect !== 'read') && ![...witnesses].some((layer) => layer !== step.layer))
+      unverified.push(step);
+    if (!step.claim && (step.checked || compared.has(step.id))) witnesses.add(step.layer);
   }
   const first = unverified.reverse()[0];
   if (!first) return [];

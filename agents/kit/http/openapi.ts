@@ -70,6 +70,12 @@ export class OpenApi {
     return node;
   }
 
+  /** What a step puts before a documented path: where the API is served, less the site's own path. */
+  prefixWithin(siteUrl: string): string {
+    const own = basePath(siteUrl);
+    return this.#bases.find((base) => isUnder(base, own))?.slice(own.length) ?? '';
+  }
+
   covers(pathname: string): boolean {
     return this.#bases.some((base) => isUnder(pathname, base));
   }
@@ -156,11 +162,17 @@ export function unusableDocument(system: string, error: unknown): StepFailure {
   });
 }
 
-/** What the site's document offers, in the order written. */
+/** What the site's document offers, in the order written, with each path as a step would give it. */
 export async function listOperations(site: Site): Promise<ApiOperation[]> {
   if (site.openapi === undefined) return [];
-  const { routes } = await openApiOf(site);
-  return routes.map(({ method, path, operationId, summary }) => ({ method, path, operationId, summary }));
+  const api = await openApiOf(site);
+  const prefix = api.prefixWithin(site.url);
+  return api.routes.map(({ method, path, operationId, summary }) => ({
+    method,
+    path: prefix + path,
+    operationId,
+    summary,
+  }));
 }
 
 /** The documented operation that a call belongs to. */

@@ -24,6 +24,8 @@ export const agentTools: Tool[] = [
         const hint = 'Use run_step for those, or connect the agent to `throughline serve`.';
         throw new Refusal('not-allowed', `This client cannot take ${reserved.name} steps.`, hint);
       }
+      if (caller.guest && agent.observes && project.catalog.observers.some(({ name }) => name === agent.name))
+        throw new Refusal('not-allowed', `${agent.name} is the name of a built-in observer.`, 'Use another.');
       return { agentId: await hub.roster.register({ ...agent, owner: caller.name }) };
     },
   }),

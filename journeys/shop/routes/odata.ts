@@ -50,6 +50,7 @@ function parseFilter(filter: string): (line: PostedLine) => boolean {
 export function odataRoutes({ ledger }: Services): Hono {
   return new Hono()
     .use(basicAuth({ username: 'reader', password: CREDENTIALS.ERP_PASSWORD }))
+    .get('/API_OPLACCTGDOCITEMCUBE_SRV/', (c) => c.json({ d: { EntitySets: ['A_OperationalAcctgDocItemCube'] } }))
     .get('/API_OPLACCTGDOCITEMCUBE_SRV/A_OperationalAcctgDocItemCube', (c) => {
       const { $filter = '', $select, $top = Infinity, $skiptoken = 0 } = c.req.query();
       const selected = $select?.split(',').map((name) => [name, propertyNamed(name)] as const) ?? [...PROPERTIES];

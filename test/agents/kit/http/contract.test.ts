@@ -130,9 +130,9 @@ describe.each(['3.0', '3.1'])('OpenAPI %s', (version) => {
 
 test('lists operations, and finds the one of a call', async () => {
   expect(await listOperations(site('3.1.yaml'))).toEqual([
-    { method: 'POST', path: '/orders', operationId: 'place' },
-    { method: 'GET', path: '/orders/{id}' },
-    { method: 'GET', path: '/orders/latest' },
+    { method: 'POST', path: '/api/orders', operationId: 'place' },
+    { method: 'GET', path: '/api/orders/{id}' },
+    { method: 'GET', path: '/api/orders/latest' },
   ]);
   expect(await findOperation(site('3.1.yaml'), 'get', `${shop.url}/api/orders/7?a`)).toMatchObject({
     path: '/orders/{id}',
