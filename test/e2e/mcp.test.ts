@@ -86,6 +86,13 @@ test('the bridge ends a cancelled poll, takes no built-in layer, and says when t
   await expect(overStdio(folder, {}, ['--hub', gone.url])).rejects.toThrow('cannot be reached');
 });
 
+test("the bridge sends the hub's token, and says when it is refused", async () => {
+  const env = { THROUGHLINE_TOKEN: 'a-token-of-this-test' };
+  const args = ['--hub', (await serveHub(['--no-agents'], { env })).url];
+  expect(await (await overStdio(folder, env, args)).call('list_runs')).toMatchObject({ runs: [] });
+  await expect(overStdio(folder, {}, args)).rejects.toThrow('Set THROUGHLINE_TOKEN');
+});
+
 test('an open run carries on at another hub', async () => {
   const [first, second] = [await overHttp(hub.url), await overHttp((await serveHub([], { cwd: folder })).url)];
   const { runId } = await first.call('run_step', { step: { id: 'a', api: { get: '/' } } });
