@@ -1,7 +1,7 @@
 /** The flags that several commands share. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
-export const REPORTERS = ['list', 'json'] as const;
+export const REPORTERS = ['list', 'json', 'junit', 'markdown', 'github'] as const;
 export type ReporterName = (typeof REPORTERS)[number];
 
 export const CLIENTS = ['claude-code', 'claude-desktop', 'cursor', 'vscode'] as const;
@@ -66,5 +66,7 @@ export function reportFlags(command: Command): Command {
       return [...(earlier ?? []), ...names];
     },
   );
-  return command.addOption(reporter).option('--out <dir>', 'the folder for report files; by default within --data');
+  return command
+    .addOption(reporter)
+    .option('--out <dir>', 'the folder for report files; by default `report` within --data');
 }

@@ -1,4 +1,5 @@
 /** An agent's line to the hub. The only module of the agents that knows which MCP SDK carries it. */
+import { setMaxListeners } from 'node:events';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { version } from '../../shared/package.ts';
@@ -38,6 +39,7 @@ async function httpTransport(url: string, token: string | undefined): Promise<Tr
     fetch: async (input, init) => {
       const own = new AbortController();
       const abort = (): void => own.abort();
+      if (init?.signal) setMaxListeners(0, init.signal);
       init?.signal?.addEventListener('abort', abort);
       try {
         const response = await fetch(input, { ...init, signal: own.signal });

@@ -3,6 +3,7 @@ import type { createLogUpdate } from 'log-update';
 import { formatDuration } from '../../shared/duration.ts';
 import { plural } from '../../shared/text.ts';
 import { saveArtifacts } from './artifact-files.ts';
+import { countOutcomes } from './excerpt.ts';
 import { Progress } from './progress.ts';
 import type { Reporter } from './reporter.ts';
 import { colorsFor, shortPath } from './terminal-text.ts';
@@ -60,12 +61,9 @@ export async function listReporter({ out, artifacts }: ListOptions): Promise<Rep
       clearInterval(timer);
       live?.clear();
       if (single) return;
-      const counts = (['passed', 'failed', 'inconclusive', 'cancelled'] as const).flatMap((outcome) => {
-        const { length } = runs.filter(({ verdict }) => verdict.outcome === outcome);
-        return length > 0 ? `${length} ${outcome}` : [];
-      });
+      const counts = countOutcomes(runs.map(({ verdict }) => verdict));
       out.write(
-        `\n${colors.bold(`${plural(runs.length, 'run')}: ${counts.join(', ')}`)} ${colors.dim(`(${formatDuration(Date.now() - startedAt)})`)}\n`,
+        `\n${colors.bold(`${plural(runs.length, 'run')}: ${counts}`)} ${colors.dim(`(${formatDuration(Date.now() - startedAt)})`)}\n`,
       );
     },
   };

@@ -6,6 +6,7 @@ import { textOf } from '../../shared/json.ts';
 import { plural, truncate } from '../../shared/text.ts';
 import type { Cause } from '../verdict/cause.ts';
 import type { StepVerdict, Verdict } from '../verdict/verdict.ts';
+import { describeCause, notableFindings, placeOfStep } from './excerpt.ts';
 import { type Colors, formatPlace, plain } from './terminal-text.ts';
 
 type Outcome = Verdict['outcome'] | StepVerdict['outcome'];
@@ -70,19 +71,10 @@ export function formatVerdict(
     .join('\n\n')}\n`;
 }
 
-function causeLines(
-  { kind, pattern, source, step, boundary, confidence, message }: Cause,
-  verdict: Verdict,
-  colors: Colors,
-): string[] {
-  const place = verdict.steps.find(({ id }) => id === step)?.place;
-  const parts = [
-    `${kind}${pattern ? ` (${pattern})` : ''}${step === undefined ? '' : ` at step ${step}`}`,
-    ...(boundary ? [`${boundary.from} → ${boundary.to}`] : []),
-    ...(confidence === 'unknown' ? [] : [`in the ${source}`, confidence]),
-  ];
+function causeLines({ step, message }: Cause, verdict: Verdict, colors: Colors): string[] {
+  const place = placeOfStep(verdict, step);
   return [
-    `  ${colors.bold('Cause:')} ${plain(parts.join(' · '))}${place ? colors.dim(`  ${formatPlace(place)}`) : ''}`,
+    `  ${colors.bold('Cause:')} ${plain(describeCause(verdict) ?? '')}${place ? colors.dim(`  ${formatPlace(place)}`) : ''}`,
     ...(verdict.summary.includes(message.replace(/\.$/, '')) ? [] : [`  ${plain(message)}`]),
     ...(verdict.history ? [`  ${colors.bold('History:')} ${plain(verdict.history.notes.join(' '))}`] : []),
   ];
@@ -150,12 +142,9 @@ function factLines({ name, outcome, values }: Fact, colors: Colors): string[] {
   ];
 }
 
-/** Findings of severity `info`, and waived ones, are for the fuller reports. */
 export function findingLines(findings: Finding[], colors: Colors): string[] {
-  return findings
-    .filter(({ severity, waived }) => severity !== 'info' && waived === undefined)
-    .flatMap(({ severity, kind, rule, risk, message, fix }) => [
-      `  ${severity === 'error' ? colors.red('✗') : colors.yellow('!')} ${colors.dim(plain(`${rule ?? kind}${risk ? ` (${risk})` : ''}`))}  ${truncate(plain(message), 600)}`,
-      ...(fix ? [`      ${colors.cyan('Fix:')} ${plain(fix)}`] : []),
-    ]);
+  return notableFindings({ findings }).flatMap(({ severity, kind, rule, risk, message, fix }) => [
+    `  ${severity === 'error' ? colors.red('✗') : colors.yellow('!')} ${colors.dim(plain(`${rule ?? kind}${risk ? ` (${risk})` : ''}`))}  ${truncate(plain(message), 600)}`,
+    ...(fix ? [`      ${colors.cyan('Fix:')} ${plain(fix)}`] : []),
+  ]);
 }

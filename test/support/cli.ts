@@ -32,6 +32,7 @@ export function startThroughline(args: string[], { cwd = folderWith(), env = {} 
     env: {
       ...process.env,
       NO_COLOR: '1',
+      GITHUB_ACTIONS: '',
       THROUGHLINE_KEY: 'test key',
       THROUGHLINE_BROWSER_ARGS: LOOPBACK_ONLY,
       ...env,

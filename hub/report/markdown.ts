@@ -1,0 +1,75 @@
+/** A summary for a pull request: what went wrong first, then every run in a table. */
+import { formatDuration } from '../../shared/duration.ts';
+import type { Fact } from '../../shared/events.ts';
+import { textOf } from '../../shared/json.ts';
+import { plural } from '../../shared/text.ts';
+import { overallOutcome, type Verdict } from '../verdict/verdict.ts';
+import { countOutcomes, describeCause, notableFindings, oneLine, placeOfStep } from './excerpt.ts';
+import { formatPlace } from './terminal-text.ts';
+
+const SIGNS = { passed: '✅', failed: '❌', inconclusive: '⚠️', cancelled: '⏹️', running: '⏳' };
+/** GitHub refuses a comment of more than 65,536 characters. */
+const ROOM = 60_000;
+
+export function markdownSummary(verdicts: readonly Verdict[]): string {
+  const notable = verdicts.filter((verdict) => verdict.outcome !== 'passed' || notableFindings(verdict).length > 0);
+  const sections = notable
+    .toSorted((a, b) => Number(a.outcome === 'passed') - Number(b.outcome === 'passed'))
+    .map(section);
+  const rows = verdicts.map(
+    ({ outcome, journey, durationMs }) =>
+      `| ${SIGNS[outcome]} ${outcome} | ${text(journey, 200)} | ${formatDuration(durationMs)} |\n`,
+  );
+  const parts = [
+    `## ${SIGNS[overallOutcome(verdicts)]} Throughline: ${countOutcomes(verdicts)}\n\n`,
+    ...sections,
+    '| Outcome | Journey | Time |\n|---|---|---|\n',
+    ...rows,
+  ];
+  let summary = '';
+  for (const part of parts) {
+    if (summary.length + part.length > ROOM)
+      return `${summary}\nThis summary was cut short; there were ${plural(verdicts.length, 'run')}.\n`;
+    summary += part;
+  }
+  return summary;
+}
+
+function section(verdict: Verdict): string {
+  const { outcome, journey, summary, cause, steps, facts, history } = verdict;
+  const place = placeOfStep(verdict, cause?.step);
+  const complaints = steps.filter(
+    (step) => step.outcome !== 'passed' && step.outcome !== 'skipped' && step.message !== undefined,
+  );
+  const items = [
+    ...(cause
+      ? [`**Cause:** ${text(describeCause(verdict) ?? '')}${place ? `, in ${text(formatPlace(place))}` : ''}`]
+      : []),
+    ...(history ? [`**History:** ${text(history.notes.join(' '))}`] : []),
+    ...complaints.slice(0, 5).map(({ id, message = '' }) => `**Step ${text(id)}:** ${text(message, 300)}`),
+    ...facts
+      .filter((fact) => fact.outcome === 'differs')
+      .slice(0, 5)
+      .map(factItem),
+    ...notableFindings(verdict)
+      .slice(0, 5)
+      .map(({ rule, kind, message }) => `**${text(rule ?? kind)}:** ${text(message, 300)}`),
+  ];
+  return `### ${SIGNS[outcome]} ${text(journey, 200)}\n\n${text(summary)}\n\n${items.map((item) => `- ${item}\n`).join('')}\n`;
+}
+
+function factItem({ name, values }: Fact): string {
+  const hops = values.flatMap(({ value, uses }) =>
+    value === undefined ? [] : `${textOf(value).slice(0, 60)} (${uses[0]?.step ?? 'given'})`,
+  );
+  return `**${text(name)}:** ${text(hops.join(' → '))}`;
+}
+
+/** Markup is escaped. A joiner after `@` and `#`, and within a URL, keeps a host from making mentions and links of them. */
+function text(value: string, limit?: number): string {
+  return oneLine(value, limit)
+    .trim()
+    .replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`)
+    .replace(/[\\`*_[\]|~$!]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&')
+    .replace(/@|(?<!&)#|:(?=\/\/)|www(?=\.)/gi, '$&&#8288;');
+}
