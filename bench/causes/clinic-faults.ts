@@ -95,6 +95,25 @@ export const CLINIC_FAULTS: Planted<() => ClinicFault>[] = [
   planted('journey-names-old-column', ['journey-error', 'diary'], () => ({
     migration: 'alter table appointments rename column reason to note',
   })),
+  planted('booked-on-each-of-two-listeners', ['duplicate-effect', 'book'], () => ({
+    page: ['() => book(slot, me)', '() => [book(slot, me), book(slot, me)]'],
+  })),
+  planted('slots-never-come', ['slow-call', 'book'], () =>
+    around(
+      'Slot',
+      atFirst(
+        1,
+        (healthy) => healthy(),
+        atFirst(1, (healthy) => sleep(3500).then(healthy)),
+      ),
+    ),
+  ),
+  planted('visit-not-found', ['missing-effect', 'visit'], () =>
+    around('Visit', () => ({ body: { data: { visit: null } } })),
+  ),
+  planted('name-loses-its-accents', ['value-mismatch', 'diary', 'encoding'], () =>
+    stores(() => ({ name: 'Zo? M?ller' })),
+  ),
   planted('never-invoiced', ['missing-effect', 'invoice'], () => ({ invoices: () => [] })),
   planted('invoiced-twice', ['duplicate-effect', 'invoice'], () => ({ invoices: (amount) => [amount, amount] })),
   planted('invoiced-with-tax-again', ['value-mismatch', 'invoice'], () => ({ invoices: () => ['99.00'] })),

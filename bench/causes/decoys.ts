@@ -2,19 +2,19 @@
 
 /** Paths that the decoy script calls, with the status that each must be answered with. */
 export const DECOY_STATUS: Record<string, number> = {
-  '/widgets/recommendations': 500,
-  '/widgets/banner.png': 404,
-  '/widgets/loyalty': 401,
+  '/extras/picks': 500,
+  '/extras/hero.png': 404,
+  '/extras/loyalty': 401,
   '/visitor/sync': 500,
   '/collect': 503,
 };
 
 export const DECOY_SCRIPT = `
   const quietly = (...request) => fetch(...request).catch(() => {});
-  quietly('/widgets/recommendations');
-  quietly('/widgets/loyalty');
+  quietly('/extras/picks');
+  quietly('/extras/loyalty');
   quietly('/visitor/sync', { method: 'POST', body: '{}' });
-  new Image().src = '/widgets/banner.png';
+  new Image().src = '/extras/hero.png';
   console.error('Chat widget: no key is set');
   setTimeout(() => { throw new TypeError("Cannot read properties of null (reading 'slides')"); });
   document.addEventListener('click', () => quietly('/collect', { method: 'POST', body: '{"event":"click"}' }), true);

@@ -135,5 +135,14 @@ export const SHOP_FAULTS: Planted<Fault>[] = [
     posts(({ postedOn }) => ({ postedOn: new Date(Date.parse(postedOn) - 86_400_000).toISOString().slice(0, 10) })),
   ),
   planted('ledger-locks-reader-out', ['auth', 'posting'], answers(LEDGER, 401, 'Logon failed')),
+  planted('cart-call-hangs', ['slow-call', 'cart'], delays(ADD, 4500)),
+  planted('cart-call-forbidden', ['auth', 'cart'], answers(ADD, 403, 'The CSRF token is missing.')),
+  planted('total-not-drawn', ['element-missing', 'pay'], rewrites(/^\/checkout$/, 'data-testid="total"', '')),
+  planted('total-is-not-a-number', ['value-mismatch', 'pay'], rewrites(/^\/checkout$/, /(?<=total">\D*)49\.90/, 'NaN')),
+  planted('decline-shown-as-success', ['rejected', 'pay'], () => ({
+    authorize: async () => false,
+    pageScript: 'hooks.isPaid = () => true;',
+  })),
+  planted('order-total-as-number', ['contract', 'order'], rewrites(ORDER, '"49.90"', '49.9')),
   planted('ledger-down', ['server-error', 'posting'], answers(LEDGER, 500, 'Short dump')),
 ];

@@ -5,14 +5,17 @@ import type { Inquiry } from './inquiry.ts';
 import { lastSeen, type Seen, type StepStory } from './story.ts';
 import { claimOf, isBadNews } from './words.ts';
 
-const BACKGROUND =
+const MEASURING =
   /(?:^|[\W_])(?:analytics|telemetry|beacons?|collect|track(?:er)?|metrics|stats|rum|pixel|ads?|gtm|gtag|sentry|logs?|csp|vitals|ping|heartbeat|poll|sse|favicon)(?:$|[\W_])/i;
+const TRIMMING = /recommend|suggestion|banner|widget|newsletter|survey|experiment/i;
+const REPORTED_EVENT = /^\W*"events?(?:_?(?:name|type))?"\s*:/i;
 
 const LOOKING = new Set(['see', 'notSee', 'read', 'waitFor', 'screenshot']);
 
-/** By its name, it serves measurement or upkeep rather than the customer. */
-export function isBackground(url: string, operation = ''): boolean {
-  return BACKGROUND.test(`${urlOf({ url }).pathname} ${operation.replace(/\B[A-Z]/g, ' $&')}`);
+/** By its name or its body, it serves measurement, upkeep or a page's trimmings, and not the business at hand. */
+export function isBackground(call: Pick<SeenCall, 'url' | 'operation' | 'requestBody'>): boolean {
+  const name = `${urlOf(call).pathname} ${call.operation?.replace(/\B[A-Z]/g, ' $&') ?? ''}`;
+  return MEASURING.test(name) || TRIMMING.test(name) || REPORTED_EVENT.test(call.requestBody ?? '');
 }
 
 /** The journey asked for this answer, as it does when it tests a decline. */

@@ -30,6 +30,7 @@ export function consequenceOf(fault: Fault, inquiry: Inquiry): Consequence | und
   if (lead.kind === 'duplicate-effect' && lead.count !== undefined && noticed)
     return doneTwice(witnessOf(noticed, lead.count), step, inquiry);
   if (lead.kind === 'missing-effect' && step.effect === 'read') return brokenPromise(step, inquiry);
+  if (lead.kind === 'value-mismatch' && step.effect === 'read') return wrongAmount(fault, step, inquiry);
   if (lead.kind === 'value-mismatch' && lead.pattern) return undefined;
 
   const witness = step.effect === 'read' ? undefined : bestWitness(step, inquiry);
@@ -44,7 +45,7 @@ export function consequenceOf(fault: Fault, inquiry: Inquiry): Consequence | und
   }
 
   const alert = errorShown(step);
-  const sawError = alert && `${personOf(step)} saw an error${aside(alert)}`;
+  const sawError = alert && `${personOf(step)} saw an error${lead.message.includes(alert) ? '' : aside(alert)}`;
   // A step that failed only a check of the journey's was not told that its write had failed.
   const leftInDoubt = alert !== undefined || lead.call !== undefined || errorOf(step) !== undefined;
   if (!witness || !leftInDoubt) return sawError ? { words: sentence(sawError), evidence } : undefined;
@@ -100,6 +101,12 @@ function doneTwice(witness: Witness, culprit: StepStory, inquiry: Inquiry): Cons
     culprit !== witness.step && holding(witness.step, witness.count),
   ].filter(Boolean);
   return parts.length > 0 ? { words: sentence(parts.join(': ')), evidence: [] } : undefined;
+}
+
+function wrongAmount({ lead }: Fault, read: StepStory, inquiry: Inquiry): Consequence | undefined {
+  const aboutMoney = inquiry.story.facts.some(({ fact, seq }) => fact.as === 'money' && lead.evidence.at(-1) === seq);
+  const paid = aboutMoney && countOf(read) === 1 && moneyMoved(witnessOf(read, 1), inquiry);
+  return paid ? { words: sentence(`${personOf(read)} ${paid}`), evidence: [] } : undefined;
 }
 
 function brokenPromise(read: StepStory, inquiry: Inquiry): Consequence | undefined {

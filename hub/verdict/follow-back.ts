@@ -34,7 +34,7 @@ export function followBack(lead: Lead, noticed: StepStory, inquiry: Inquiry): Le
 /** The writes of a step that carry its business, as against a page's chatter. */
 function businessWrites(step: StepStory, inquiry: Inquiry): SeenCall[] {
   return callsOf(step)
-    .filter((call) => call.by === 'step' || (inquiry.isOurs(call.url) && !isBackground(call.url, call.operation)))
+    .filter((call) => call.by === 'step' || (inquiry.isOurs(call.url) && !isBackground(call)))
     .filter(isWrite)
     .sort((a, b) => a.startedAt - b.startedAt);
 }

@@ -64,12 +64,11 @@ export class Inquiry {
       identifiers.some((id) => [url, requestBody, responseBody].some((text) => text?.includes(id)));
   }
 
-  /** The write whose effect `read` looks for: the latest that dealt with the same records, or else just the latest. */
+  /** The write whose effect `read` looks for: the latest by the actor who dealt with the same records. */
   writeBehind(read: StepStory): StepStory | undefined {
     const [writes, concerns] = [this.writesBefore(read), this.concernOf(read)];
     const tied = writes.find((step) => callsOf(step).some((call) => concerns(call) && isWrite(call)));
-    // A sign-in that only handed out the identifier says nothing of what was done with it afterwards.
-    return tied && tied !== writes.at(-1) ? tied : writes[0];
+    return writes.find(({ actor }) => actor === (tied ?? read).actor) ?? writes[0];
   }
 
   /** Whether an address belongs to a configured system. */

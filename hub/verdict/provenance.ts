@@ -2,6 +2,7 @@
 import type { Json } from '../../shared/json.ts';
 import type { Change } from './change.ts';
 import type { Inquiry } from './inquiry.ts';
+import { countOf } from './mismatches.ts';
 import type { Sighting } from './sightings.ts';
 import type { StepStory } from './story.ts';
 
@@ -16,7 +17,7 @@ export interface Outdated {
   change: Change;
   /** The step that should have replaced it. */
   write: StepStory;
-  /** Somewhere else has the new value, so the write did happen. */
+  /** Somewhere else has the new value, or the new records, so the write did happen. */
   updatedElsewhere: boolean;
   evidence: number[];
 }
@@ -35,9 +36,13 @@ export function outdated({ right, wrong, key }: Pair, step: StepStory, inquiry: 
   return {
     change: { pattern: 'stale', words: `left as it stood before the step ${write.id}` },
     write,
-    updatedElsewhere: update !== undefined,
+    updatedElsewhere: update !== undefined || inquiry.after(write).some(confirms),
     evidence: [old.seq, ...(update ? [update.seq] : [])],
   };
+}
+
+function confirms(step: StepStory): boolean {
+  return step.effect === 'read' && step.checked && step.ended?.outcome === 'passed' && countOf(step) !== 0;
 }
 
 /** The request in which a page was the first to have the wrong value, where it should have sent the right one. */

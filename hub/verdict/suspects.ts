@@ -4,14 +4,25 @@
  */
 import { formatDuration } from '../../shared/duration.ts';
 import { callMatches } from '../language/calls.ts';
-import { isBackground, isExpected, isUsual, recoveredIn, triggerOf } from './bystanders.ts';
+import { actionBehind, isBackground, isExpected, isUsual, recoveredIn, triggerOf } from './bystanders.ts';
 import { callLead } from './call-lead.ts';
-import { isWrite, jsonIn, nameOf, type SeenCall, signatureOf, type Trouble, troubleOf } from './calls.ts';
+import {
+  callsOf,
+  isWrite,
+  jsonIn,
+  nameOf,
+  type SeenCall,
+  signatureOf,
+  type Trouble,
+  troubleOf,
+  urlOf,
+} from './calls.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Lead } from './lead.ts';
 import { shapeChange } from './shape.ts';
 import { errorOf, failedChecks, lastSeen, type Seen, type StepStory } from './story.ts';
-import { callerOf, quote, sentence } from './words.ts';
+import { isTopical } from './target.ts';
+import { quote, sentence, whereOf } from './words.ts';
 
 export interface Suspect {
   lead: Lead;
@@ -22,11 +33,13 @@ export interface Suspect {
 export const WEIGHT = {
   /** Each suspect starts with this. */
   present: 1,
-  /** The last passing run did not have it. */
-  new: 1,
+  /** It goes to the API that the journey's own requests go to. */
+  related: 1,
+  /** It names what the step acted on or looked for, or carries an id by which later steps read. */
+  topical: 1,
   /** It came in answer to the step's last action. */
   triggered: 2,
-  /** It is a write, the page itself, or the page's own code failing to load. */
+  /** It is a write that an action set off, the page itself, or the page's own code failing to load. */
   vital: 2,
   /** The journey's own check names it, or the screen repeats its words. */
   named: 5,
@@ -38,69 +51,108 @@ export const WEIGHT = {
 
 /** A call that was answered in the end counts as slow from here, if the page had lost patience. */
 const SLOW_MS = 1000;
+const MOST_READS = 10;
 
 /** The browser's own remarks on requests, which the calls tell better. */
 const NETWORK_REMARK = /^Failed to load resource|CORS policy|net::ERR_/;
 
 type Thrown = Seen<'page-error'> | Seen<'console'>;
 
-export function suspectsIn(step: StepStory, inquiry: Inquiry): Suspect[] {
-  const trigger = triggerOf(step);
-  const since = trigger?.startedAt ?? 0;
-  const survived = new Set(inquiry.steps.filter(({ ended }) => ended?.outcome === 'passed').flatMap(noiseOf));
-  const usual = new Set(inquiry.lastPass?.steps.flatMap(noiseOf));
-  const weigh = (at: number, key: string, signs: Partial<Record<keyof typeof WEIGHT, boolean>>): number => {
-    const history = inquiry.lastPass ? { new: true } : { survived: survived.has(key) };
-    const all = Object.entries({ present: true, triggered: at >= since, ...history, ...signs });
-    return all.reduce((sum, [sign, holds]) => sum + (holds ? WEIGHT[sign as keyof typeof WEIGHT] : 0), 0);
-  };
+type Signs = Partial<Record<keyof typeof WEIGHT, boolean>>;
 
+/** A suspect before it is weighed. `key` is the same for the same trouble in another step. */
+interface Candidate extends Omit<Suspect, 'weight'> {
+  key: string;
+  signs: Signs;
+}
+
+/** The heaviest first; of equals, the earliest. */
+export function suspectsIn(step: StepStory, inquiry: Inquiry): Suspect[] {
+  const since = triggerOf(step)?.startedAt ?? 0;
+  // Where a passing run shows that a trouble is new, that the page survived it for a while does not clear it.
+  const passed = inquiry.lastPass ? [] : inquiry.steps.filter(({ ended }) => ended?.outcome === 'passed');
+  const survived = new Set(passed.flatMap(noiseOf));
+  const candidates = [...troubledCalls(step, inquiry), ...scriptErrors(step, inquiry)];
+  // A form is sent by the browser itself when the script that should have handled it never ran.
+  const scriptless = candidates.some(
+    ({ lead, signs }) => lead.kind === 'script-error' && signs.vital && !signs.thirdParty,
+  );
+  return candidates
+    .filter(({ lead: { call } }) => !(scriptless && call?.by === 'document' && isWrite(call)))
+    .map(({ lead, at, key, signs }) => {
+      const all = Object.entries({ present: true, triggered: at >= since, survived: survived.has(key), ...signs });
+      const weight = all.reduce((sum, [sign, holds]) => sum + (holds ? WEIGHT[sign as keyof Signs] : 0), 0);
+      return { lead, at, weight };
+    })
+    .sort((a, b) => b.weight - a.weight || a.at - b.at);
+}
+
+function troubledCalls(step: StepStory, inquiry: Inquiry): Candidate[] {
   const recovered = recoveredIn(step);
   const screen = lastSeen(step, 'screen').at(-1);
-  const failedAction = lastSeen(step, 'action').find(({ outcome }) => outcome === 'failed');
-  const calls = lastSeen(step, 'call').flatMap((call): Suspect[] => {
+  const actions = lastSeen(step, 'action');
+  const failedAction = actions.find(({ outcome }) => outcome === 'failed');
+  const business = new Set(inquiry.steps.flatMap(callsOf).flatMap((call) => (call.by === 'step' ? areaOf(call) : [])));
+  const concerns = inquiry
+    .after(step)
+    .slice(0, MOST_READS)
+    .map((read) => inquiry.concernOf(read));
+  return lastSeen(step, 'call').flatMap((call): Candidate[] => {
     const isScript = call.by === 'asset' && /\.m?js(?:\?|$)/.test(call.url);
     if (call.by === 'step' || (call.by === 'asset' && !isScript) || isExpected(call, step)) return [];
     const trouble = troubleOf(call) ?? lateness(call, failedAction, inquiry) ?? drift(call, inquiry);
     if (!trouble) return [];
     const checked = isChecked(call, step);
     if (!checked && (recovered.has(call) || isUsual(call, inquiry))) return [];
-    const echoed = (trouble.said?.length ?? 0) > 8 && screen?.text.includes(trouble.said ?? '') === true;
-    const weight = weigh(call.startedAt, signatureOf(call), {
-      vital: isWrite(call) || isScript || call.url === screen?.url || (call.by === 'document' && !!call.failure),
-      named: checked || echoed,
+    const topical = isTopical(nameOf(call), step);
+    const said = trouble.said ?? '';
+    const isPage = call.by === 'document' && (call.url === screen?.url || call.failure !== undefined);
+    const signs: Signs = {
+      vital: isScript || isPage || (isWrite(call) && actionBehind(call, actions)?.action !== 'goto'),
+      named: checked || (said.length > 8 && screen?.text.includes(said)),
+      related: business.has(areaOf(call)),
+      topical: topical || concerns.some((concern) => concern(call)),
       thirdParty: !inquiry.isOurs(call.url),
-      background: !checked && isBackground(call.url, call.operation),
-    });
+      background: !checked && !topical && isBackground(call),
+    };
     const lead = callLead(step, call, trouble, 'likely');
-    return [{ lead: isScript ? { ...lead, kind: 'script-error', symptom: false } : lead, weight, at: call.startedAt }];
+    const told: Lead = isScript ? { ...lead, kind: 'script-error', symptom: false } : lead;
+    return [{ lead: told, at: call.startedAt, key: signatureOf(call), signs }];
   });
+}
 
-  const thrown = thrownIn(step).flatMap((error): Suspect[] => {
-    const text = textOf(error);
-    const logged = error.kind === 'console';
+function scriptErrors(step: StepStory, inquiry: Inquiry): Candidate[] {
+  const trigger = triggerOf(step);
+  const usual = new Set(inquiry.lastPass?.steps.flatMap(noiseOf));
+  return thrownIn(step).flatMap((error): Candidate[] => {
+    const [text, key, logged] = [textOf(error), fingerprint(error), error.kind === 'console'];
+    const provoked = trigger && trigger.action !== 'goto' && error.at >= trigger.startedAt;
     // Pages log freely, so a logged error counts only as the answer to something that the customer did.
-    if (usual.has(fingerprint(error)) || (logged && (error.at < since || trigger?.action === 'goto'))) return [];
-    const script = logged ? error.url : /https?:\/\/[^\s)]+/.exec(error.stack ?? '')?.[0];
-    const weight = weigh(error.at, fingerprint(error), {
-      present: !logged,
-      vital: !logged && text.startsWith('SyntaxError') && error.at < since,
+    if (usual.has(key) || (logged && !provoked)) return [];
+    const script = error.kind === 'console' ? error.url : /https?:\/\/[^\s)]+/.exec(error.stack ?? '')?.[0];
+    const signs: Signs = {
+      vital: !logged && !provoked && text.startsWith('SyntaxError') && !text.includes('JSON'),
+      topical: isTopical(text, step),
       thirdParty: script !== undefined && !inquiry.isOurs(script),
-      background: script !== undefined && isBackground(script),
-    });
-    const after = trigger && error.at >= since ? ` after \`${trigger.action}\` on ${trigger.target}` : '';
-    const message = sentence(`a script on ${callerOf(step)} ${logged ? 'logged' : 'threw'} ${quote(text)}${after}`);
+      background: script !== undefined && isBackground({ url: script }),
+    };
+    const after = provoked ? ` after the ${trigger.action} on the ${trigger.target}` : '';
     const lead: Lead = {
       kind: 'script-error',
       source: 'product',
       step: step.id,
       confidence: 'likely',
-      message,
+      message: sentence(`${whereOf(step)}, a script ${logged ? 'logged' : 'threw'} ${quote(text)}${after}`),
       evidence: [error.seq],
     };
-    return [{ lead, weight, at: error.at }];
+    return [{ lead, at: error.at, key, signs }];
   });
-  return [...calls, ...thrown].sort((a, b) => b.weight - a.weight || a.at - b.at);
+}
+
+/** A call's origin and the start of its path, such as `/api` or `/graphql`. */
+function areaOf(call: SeenCall): string {
+  const { origin, pathname } = urlOf(call);
+  return `${origin}/${pathname.split('/')[1]}`;
 }
 
 /** Whether it is this very call that the step complains of. */

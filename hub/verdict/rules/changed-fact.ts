@@ -4,7 +4,7 @@ import { type Json, valueAt } from '../../../shared/json.ts';
 import { show } from '../../../shared/text.ts';
 import { sameCurrency, sameFactValue } from '../../language/agreement.ts';
 import { boundaryOf } from '../call-lead.ts';
-import { nameOf } from '../calls.ts';
+import { isWrite, nameOf } from '../calls.ts';
 import { type Change, changeBetween } from '../change.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Lead, Trail } from '../lead.ts';
@@ -18,6 +18,8 @@ import { absentValue } from './missing-reference.ts';
 /** A fact's value at one step; a value that the journey gives has none. */
 interface Hop extends FactValue {
   step?: StepStory;
+  /** The currency that the step itself gives, where `currency` may be taken over from another. */
+  stated?: string;
 }
 
 export function changedFact({ fact, seq }: EventOf<'fact-judged'>, inquiry: Inquiry): Trail[] {
@@ -40,8 +42,11 @@ export function changedFact({ fact, seq }: EventOf<'fact-judged'>, inquiry: Inqu
     const right = hops[at - 1];
     // A wrong value that is handed on, or that turns up again, is still one fault.
     if (!right || !same(right, first) || hops.slice(0, at).some((earlier) => same(earlier, wrong))) return [];
+    const source = sameCurrency(right.currency, wrong.currency)
+      ? right
+      : hops.slice(0, at).findLast(({ stated }) => stated);
     const sure = !right.step || (hops.length > 2 && !alone);
-    return { lead: changed({ fact, seq, right, wrong, sure }, inquiry), noticed: wrong.step };
+    return { lead: changed({ fact, seq, right: source ?? right, wrong, sure }, inquiry), noticed: wrong.step };
   });
 }
 
@@ -55,7 +60,7 @@ function hopsOf({ values }: Fact, inquiry: Inquiry): Hop[] {
     .sort((a, b) => position(a) - position(b));
   // A hop that states no currency is taken to have the last one stated, or it would agree with two that differ.
   let currency = hops.find((hop) => hop.currency)?.currency;
-  return hops.map((hop) => ({ ...hop, currency: (currency = hop.currency ?? currency) }));
+  return hops.map((hop) => ({ ...hop, stated: hop.currency, currency: (currency = hop.currency ?? currency) }));
 }
 
 /** The first hop stands alone. It is the wrong one if the others' value was there before it, or in the last pass. */
@@ -64,11 +69,17 @@ function isVouchedFor(others: Hop, first: Hop, fact: Fact, inquiry: Inquiry): bo
   const passing = inquiry.lastPass?.facts.find((judged) => judged.fact.name === fact.name)?.fact.values ?? [];
   const passed = (hop: Hop): boolean => passing.length > 0 && passing.every((one) => sameFactValue(one, hop, fact.as));
   if (passed(first) || passed(others)) return passed(others);
-  const [earliest] = inquiry.sightings.of(spellingOf(others, fact));
+  // 4990 in a field of minor units does not vouch for an amount of 4990.
+  const earliest = inquiry.sightings
+    .of(spellingOf(others, fact))
+    .find(({ key = '' }) => !/cents|pence|minor/i.test(key));
   const outdatedFirst = first.step && outdated(pairOf(others, first, fact), first.step, inquiry)?.updatedElsewhere;
-  return (
-    (earliest !== undefined && earliest.seq < firstAt(first) && earliest.step !== first.step) || outdatedFirst === true
-  );
+  // What a page got in answer to its own write came after what it showed.
+  const prior =
+    earliest &&
+    earliest.seq < firstAt(first) &&
+    !(earliest.step === first.step && earliest.call && isWrite(earliest.call));
+  return prior === true || outdatedFirst === true;
 }
 
 function spellingOf({ normal, value = null }: Hop, { as }: Fact): string {
@@ -97,7 +108,10 @@ function changed({ fact, seq, right, wrong, sure }: HandOff, inquiry: Inquiry): 
   // 4990 on the wire may be 49.90 in minor units, so a scaled value in a request proves nothing.
   const sent = wrong.step && !old && change?.pattern !== 'scale' ? firstSent(pair, wrong.step, inquiry) : undefined;
   const held = (hop: Hop): string => {
-    const value = fact.as === 'money' && hop.normal !== undefined ? amountOf(hop) : show(hop.value, 60);
+    const value =
+      fact.as === 'money' && hop.normal !== undefined
+        ? amountOf({ ...hop, currency: hop.stated })
+        : show(hop.value, 60);
     return hop.step ? `${value} ${placeOf(hop.step)}` : `${value} in the journey`;
   };
   const how = wrong.value === null ? 'was lost' : change ? `was ${change.words}` : 'changed on the way';

@@ -1,7 +1,7 @@
 /** The request that a step made itself went wrong. */
 import { isExpected } from '../bystanders.ts';
 import { callLead } from '../call-lead.ts';
-import { callsOf, type SeenCall, troubleOf, urlOf } from '../calls.ts';
+import { type SeenCall, troubleOf } from '../calls.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Lead, Rule } from '../lead.ts';
 import { errorOf, failedChecks, judgedAt, lastSeen, type StepStory } from '../story.ts';
@@ -21,7 +21,7 @@ export const failedCall: Rule = (step, inquiry) => {
     const absent = { kind: 'missing-effect', confidence: 'likely', count: 0, boundary } satisfies Partial<Lead>;
     return { ...lead, ...absent, message: sentence(message + aside(trouble.said)) };
   }
-  if (trouble.kind === 'auth' && !wasAdmitted(step, call, inquiry)) return { ...lead, source: 'environment' };
+  if (trouble.kind === 'auth' && !wasAdmitted(step, inquiry)) return { ...lead, source: 'environment' };
   const mistaken = trouble.kind === 'rejected' && inquiry.edited;
   return mistaken ? { ...lead, source: 'journey', confidence: 'likely' } : lead;
 };
@@ -34,10 +34,8 @@ function asksForRecord(step: StepStory, call: SeenCall, { story }: Inquiry): boo
 }
 
 /** Credentials that never worked are the environment's; a session that stops working is the product's. */
-function wasAdmitted(step: StepStory, call: SeenCall, inquiry: Inquiry): boolean {
-  const { origin } = urlOf(call);
+function wasAdmitted(step: StepStory, inquiry: Inquiry): boolean {
   return inquiry
     .writesBefore(step)
-    .flatMap(callsOf)
-    .some((earlier) => urlOf(earlier).origin === origin && !troubleOf(earlier));
+    .some(({ system, actor, ended }) => system === step.system && actor === step.actor && ended?.outcome === 'passed');
 }

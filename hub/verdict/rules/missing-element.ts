@@ -1,10 +1,9 @@
 /** What the step looked for is not on the screen, and nothing in the page failed. */
-import { distance } from 'fastest-levenshtein';
-import { textOf } from '../../../shared/json.ts';
 import { changeBetween } from '../change.ts';
 import type { Lead, Rule } from '../lead.ts';
 import { canonical } from '../sightings.ts';
 import { errorOf, judgedAt, lastSeen, type StepStory } from '../story.ts';
+import { candidatesOf, lookalikeOf, reasonOf } from '../target.ts';
 import { callerOf, errorShown, quote, sentence, whereOf } from '../words.ts';
 
 const FIGURE = /-?\d+(?:[.,]\d+)*/g;
@@ -19,7 +18,7 @@ export const missingElement: Rule = (step, { edited }) => {
     evidence: [...lastSeen(step, 'screen').map(({ seq }) => seq), judgedAt(step)],
     symptom: true,
   } satisfies Partial<Lead>;
-  const reason = textOf(error.details?.reason ?? '');
+  const reason = reasonOf(step);
   const other = error.kind === 'expectation' ? otherValue(step, reason) : undefined;
   if (other) {
     const message = `${callerOf(step)} shows ${quote(other.shown)} where it should show ${quote(other.wanted)}`;
@@ -39,23 +38,6 @@ export const missingElement: Rule = (step, { edited }) => {
     message: `${sentence(complaint)}${nearest ? ` The nearest thing there is the ${nearest}.` : ''}`,
   };
 };
-
-export function candidatesOf(step: StepStory): string[] {
-  const candidates = errorOf(step)?.details?.candidates;
-  return Array.isArray(candidates) ? candidates.map(textOf) : [];
-}
-
-/** What is on the screen under nearly the name of the missing target, as after a change of wording. */
-export function lookalikeOf(step: StepStory): string | undefined {
-  const nameIn = (target: string): string => /"(.*?)"/.exec(target)?.[1]?.toLowerCase() ?? '';
-  const wanted = nameIn(textOf(errorOf(step)?.details?.target ?? ''));
-  const words: string[] = wanted.match(/\p{L}{3,}/gu) ?? [];
-  if (errorOf(step)?.kind !== 'element-missing') return undefined;
-  return candidatesOf(step).find((candidate) => {
-    const name = nameIn(candidate);
-    return distance(name, wanted) <= wanted.length / 3 || name.split(/\P{L}+/u).some((word) => words.includes(word));
-  });
-}
 
 /** The screen has the wanted text, but with another figure in it, or garbled. */
 function otherValue(

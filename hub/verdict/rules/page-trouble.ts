@@ -1,55 +1,75 @@
 /** A page did not do what the step expected, and a call or a script in it shows why. */
+import { listOf } from '../../../shared/text.ts';
 import { isBackground, triggerOf } from '../bystanders.ts';
 import { isWrite, nameOf, troubleOf } from '../calls.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Rule } from '../lead.ts';
 import { errorOf, failedChecks, judgedAt, lastSeen, type StepStory } from '../story.ts';
-import { suspectsIn, WEIGHT } from '../suspects.ts';
+import { type Suspect, suspectsIn, WEIGHT } from '../suspects.ts';
+import { candidatesOf, lookalikeOf, reasonOf } from '../target.ts';
 import { errorShown } from '../words.ts';
-import { candidatesOf, lookalikeOf } from './missing-element.ts';
 
+const TRIGGERED = WEIGHT.present + WEIGHT.triggered;
 /** What a failed write weighs when it is the answer to the step's last action. */
-const STRONG = WEIGHT.present + WEIGHT.triggered + WEIGHT.vital;
+const STRONG = TRIGGERED + WEIGHT.vital;
 
 export const pageTrouble: Rule = (step, inquiry) => {
   if (!errorOf(step) && failedChecks(step).every(({ from, path }) => from === 'under' || path[1] === 'under'))
     return undefined;
-  // Being new since the last pass lifts every suspect alike, so it must not lift one over the bar.
-  const lift = inquiry.lastPass ? WEIGHT.new : 0;
-  const bar = barFor(step, inquiry) + lift;
-  const [first, ...rest] = suspectsIn(step, inquiry).filter(({ weight }) => weight >= bar);
+  const bar = barFor(step, inquiry);
+  const since = triggerOf(step)?.startedAt ?? 0;
+  // The page went on after a call that failed before the last action, so that call needs something to implicate it.
+  const alarming = inquiry.lastPass !== undefined || errorShown(step) !== undefined;
+  const isImplicated = ({ lead, at, weight }: Suspect): boolean =>
+    alarming || at >= since || lead.kind === 'script-error' || weight > TRIGGERED;
+  const suspects = suspectsIn(step, inquiry).filter(({ weight }) => weight >= bar);
+  const first = suspects.find(isImplicated);
   if (!first) return undefined;
   const { lead, weight } = first;
-  const rivals = rest.filter(({ lead: { call }, weight: own }) => {
-    const repeat = call && lead.call && nameOf(call) === nameOf(lead.call);
-    return !repeat && own >= weight - 1;
-  });
-  const borneOut = weight - lift > STRONG || (weight - lift === STRONG && errorShown(step) !== undefined);
+  const rivals = suspects.filter((other) => other.weight >= weight - 1 && labelOf(other) !== labelOf(first));
+  const equals = rivals.filter((other) => other.weight === weight);
+  // Of several troubles that nothing ties to the failure, none is more than noise.
+  if (weight <= WEIGHT.present && equals.length > 0 && !inquiry.lastPass) return undefined;
+  const borneOut =
+    weight >= STRONG + WEIGHT.related + WEIGHT.topical || (weight >= STRONG && errorShown(step) !== undefined);
   const inferred = lead.call !== undefined && !troubleOf(lead.call);
+  const also = listOf([...new Set(equals.map(labelOf))], 'or', 3);
   return {
     ...lead,
     confidence: borneOut && !inferred && rivals.length === 0 ? 'certain' : 'likely',
-    evidence: [...lead.evidence, ...lastSeen(step, 'screen').map(({ seq }) => seq), judgedAt(step)],
+    message: also ? `${lead.message} The evidence points as much to ${also}.` : lead.message,
+    evidence: [
+      ...[first, ...equals.slice(0, 3)].flatMap((suspect) => suspect.lead.evidence),
+      ...lastSeen(step, 'screen').map(({ seq }) => seq),
+      judgedAt(step),
+    ],
   };
 };
 
-/** The more that the failure can be explained without a suspect, the more a suspect must weigh. */
+function labelOf({ lead: { call } }: Suspect): string {
+  return call ? nameOf(call) : 'an error in a script';
+}
+
+/** The better the failure can be explained without a suspect, the more a suspect must weigh. */
 function barFor(step: StepStory, inquiry: Inquiry): number {
   const error = errorOf(step);
-  const triggered = WEIGHT.present + WEIGHT.triggered;
-  if (!error) return failedChecks(step).some(({ actual }) => actual === 0) ? triggered : STRONG;
-  const obstructed =
-    error.kind === 'element-missing' && /^matches|cover|intercept/.test(`${error.details?.reason as string}`);
-  if (!errorShown(step) && (obstructed || lookalikeOf(step))) return STRONG;
+  if (!error) return failedChecks(step).some(({ actual }) => actual === 0) ? TRIGGERED : STRONG;
+  const unfound = error.kind === 'element-missing' && !errorShown(step);
+  if (unfound && (lookalikeOf(step) || /^matches|cover|intercept/.test(reasonOf(step)))) return STRONG;
+  // What a passing run had too has been left out, so whatever remains is new.
+  if (inquiry.lastPass) return WEIGHT.present;
+  // The page has drawn things of the wanted kind, so a trouble at its loading must have more against it.
+  if (unfound && candidatesOf(step).length > 0) return isDrawn(step) ? STRONG : TRIGGERED;
   const since = triggerOf(step)?.startedAt ?? 0;
   const didItsJob = lastSeen(step, 'call').some(
     (call) =>
-      call.startedAt >= since &&
-      isWrite(call) &&
-      inquiry.isOurs(call.url) &&
-      !isBackground(call.url, call.operation) &&
-      !troubleOf(call),
+      call.startedAt >= since && isWrite(call) && inquiry.isOurs(call.url) && !isBackground(call) && !troubleOf(call),
   );
-  const hasOthers = error.kind === 'element-missing' && candidatesOf(step).length > 0 && !errorShown(step);
-  return didItsJob || hasOthers ? WEIGHT.triggered : WEIGHT.present;
+  return didItsJob ? TRIGGERED : WEIGHT.present;
+}
+
+/** Since the page was opened, the step has found something on it. */
+function isDrawn(step: StepStory): boolean {
+  const done = lastSeen(step, 'action').filter(({ outcome }) => outcome === 'done');
+  return triggerOf(step)?.action === 'goto' && done.at(-1)?.action !== 'goto';
 }

@@ -22,7 +22,7 @@ export const wrongCount: Rule = (step, inquiry) => {
   const extra = isTooMany(expected, count) && !(expected === 0 && undoing);
   const waitedMs = (step.ended?.at ?? 0) - step.reached.at;
   const waited = !extra && step.attempts.length > 1 ? `, even after ${formatDuration(waitedMs)}` : '';
-  const wanted = expected === undefined ? '' : ` where there should be ${expected === 0 ? 'none' : show(expected)}`;
+  const wanted = expected === undefined ? '' : `, where there should be ${expected === 0 ? 'none' : show(expected)}`;
   return {
     kind: extra ? 'duplicate-effect' : 'missing-effect',
     source: 'product',

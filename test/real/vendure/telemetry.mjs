@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 // From where Vendure is installed, which is beside the script that the process runs.
 const require = createRequire(process.argv[1]);
 const { NodeSDK } = require('@opentelemetry/sdk-node');
-const { getSdkConfiguration } = require('@vendure/telemetry-plugin/dist/instrumentation.js');
+const { getSdkConfiguration } = require('@vendure/telemetry-plugin/preload');
 
 new NodeSDK({ ...getSdkConfiguration({ config: { logRecordProcessors: [] } }), autoDetectResources: false }).start();
 

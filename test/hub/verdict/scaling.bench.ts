@@ -1,0 +1,39 @@
+/** How the time to diagnose a run grows with its log: `npm run bench:diagnosis`. */
+import { verdictOf } from '../../../hub/verdict/verdict.ts';
+import type { LoggedEvent } from '../../../shared/events.ts';
+import { call, fact, logOf, page, request, rows } from '../../support/logs.ts';
+
+const ROUNDS = 9;
+
+const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** Each makes a failed run of about this many events. */
+const SHAPES: Record<string, (events: number) => LoggedEvent[]> = {
+  'many steps, then a changed value': (events) =>
+    logOf(
+      times(events / 5, (at) => request(`s${at}`, `POST /notes/${at}`, 201, { body: { fee: at } })),
+      { facts: [fact('fee', 'money', { s1: '12.5', [`s${events / 5 - 1}`]: '1250' })] },
+    ),
+  'one page with many failing calls': (events) =>
+    logOf([page('send', { tap: times(events, (at) => call(`POST /notes/${at}`, 500)) })]),
+  'many steps that fail': (events) =>
+    logOf([request('save', 'POST /notes'), ...times(events / 5, (at) => rows(`s${at}`, 'notes', []))]),
+};
+
+/** The least processor time of several rounds, which a busy machine disturbs least. */
+function timeFor(log: LoggedEvent[]): number {
+  const rounds = times(ROUNDS, () => {
+    const before = process.cpuUsage();
+    verdictOf(log);
+    return process.cpuUsage(before).user / 1000;
+  });
+  return Math.min(...rounds);
+}
+
+for (const [shape, make] of Object.entries(SHAPES)) {
+  const [large, small] = [timeFor(make(100_000)), timeFor(make(10_000))];
+  console.log(
+    `${shape.padEnd(36)} 10,000: ${small.toFixed(0)} ms   100,000: ${large.toFixed(0)} ms   ×${(large / small).toFixed(1)}`,
+  );
+}
