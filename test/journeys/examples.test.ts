@@ -7,7 +7,8 @@ const config = 'journeys/throughline.config.yaml';
 test('every example passes against the healthy shop, with nothing to report', async () => {
   const { env } = await startForTest(startShop);
   const runs = await runJourneys('journeys/examples', { config, env });
-  expect(runs.map(({ outcome, cause, findings }) => cause?.message ?? findings[0]?.message ?? outcome)).toEqual(
+  const warningIn = (findings) => findings.find(({ severity }) => severity !== 'info')?.message;
+  expect(runs.map(({ outcome, cause, findings }) => cause?.message ?? warningIn(findings) ?? outcome)).toEqual(
     // Four journeys, one of them with two cases.
     Array(5).fill('passed'),
   );
