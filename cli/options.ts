@@ -57,6 +57,15 @@ export function archiveFlags(command: Command): Command {
   return storeFlags(command).option('--hub <url>', 'ask a shared hub instead');
 }
 
+export function suiteFlags(command: Command): Command {
+  return command
+    .option('--tag <tag>', 'only journeys with this tag, or with !tag, without it; may be repeated', repeatable)
+    .option('--input <name=value>', 'set an input; may be repeated', repeatable)
+    .option('--workers <count>', 'how many runs at once', wholeNumber(1, 1000), 1)
+    .option('--build <id>', 'the build under test, to record with each run')
+    .option('--hub <url>', 'run on a shared hub');
+}
+
 export function reportFlags(command: Command): Command {
   const reporter = new Option('--reporter <name>', `${REPORTERS.join(', ')}; may be repeated`).argParser(
     (value, earlier: string[] | undefined) => {

@@ -12,6 +12,7 @@ import {
   repeatable,
   reportFlags,
   storeFlags,
+  suiteFlags,
   wholeNumber,
 } from './options.ts';
 
@@ -52,12 +53,8 @@ export async function main(argv: string[]): Promise<number> {
     projectFlags,
     dataFlags,
     reportFlags,
+    suiteFlags,
   )
-    .option('--tag <tag>', 'only journeys with this tag, or with !tag, without it; may be repeated', repeatable)
-    .option('--input <name=value>', 'set an input; may be repeated', repeatable)
-    .option('--workers <count>', 'how many runs at once', wholeNumber(1, 1000), 1)
-    .option('--build <id>', 'the build under test, to record with each run')
-    .option('--hub <url>', 'run on a shared hub')
     .addOption(
       new Option('--otlp-port <number>', "receive the systems' spans on this port")
         .argParser(wholeNumber(1, 65_535))
@@ -66,6 +63,20 @@ export async function main(argv: string[]): Promise<number> {
     .option('--watch', 'run again when a file changes')
     .option('--headed', 'show the browser')
     .option('--trace', 'keep a Playwright trace; it holds typed secrets in clear');
+
+  command(
+    'monitor [paths...]',
+    'Run journeys on a schedule, and tell a webhook of changes',
+    async () => (await import('./commands/monitor.ts')).monitor,
+    projectFlags,
+    dataFlags,
+    suiteFlags,
+  )
+    .option('--every <time>', 'such as 5m')
+    .addOption(new Option('--cron <pattern>', 'such as "*/5 * * * *"').conflicts('every'))
+    .option('--timezone <zone>', "for --cron; by default the machine's")
+    .option('--webhook <url>', 'post JSON here; may be repeated', repeatable)
+    .option('--slack <url>', "post in Slack's shape here; may be repeated", repeatable);
 
   command('runs', 'List stored runs, newest first', async () => (await import('./commands/runs.ts')).runs, archiveFlags)
     .option('--journey <name>', 'only runs of this journey')

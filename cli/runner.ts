@@ -12,7 +12,7 @@ import type { DataFlags, ProjectFlags, ReportFlags } from './options.ts';
 import { reserveStdout } from './process.ts';
 import { createReporter, printProblems } from './reporters.ts';
 import type { RunHost } from './run-host.ts';
-import { planRuns, type Suite } from './suite.ts';
+import { type PlannedRuns, planRuns, type Suite } from './suite.ts';
 
 export interface RunFlags extends ProjectFlags, DataFlags, ReportFlags {
   tag?: string[];
@@ -40,17 +40,17 @@ export class Runner {
     this.#signal = signal;
   }
 
+  /** Whether the suite could run. If not, its problems have been printed. */
+  async accepts(suite: Suite): Promise<boolean> {
+    const { problems } = this.#plan(suite);
+    if (hasErrors(problems)) await printProblems(problems, process.stderr);
+    return !hasErrors(problems);
+  }
+
   async run(suite: Suite, ...listeners: Reporter[]): Promise<number> {
-    const { tag, input, build, headed, trace, workers = 1 } = this.#flags;
+    const { workers = 1 } = this.#flags;
     const signal = this.#signal;
-    const startedBy = attempt(() => userInfo().username).value;
-    const { runs, projects, problems } = planRuns(suite, {
-      tags: tag,
-      inputs: input,
-      build,
-      startedBy,
-      options: { headed, trace },
-    });
+    const { runs, projects, problems } = this.#plan(suite);
     await printProblems(problems, process.stderr);
     if (hasErrors(problems)) return this.#refuse(problems);
     if (projects.some(({ config }) => config.start.length > 0)) {
@@ -70,6 +70,12 @@ export class Runner {
   async close(): Promise<void> {
     await this.#host?.close();
     await this.#stopSystems?.();
+  }
+
+  #plan(suite: Suite): PlannedRuns {
+    const { tag, input, build, headed, trace } = this.#flags;
+    const startedBy = attempt(() => userInfo().username).value;
+    return planRuns(suite, { tags: tag, inputs: input, build, startedBy, options: { headed, trace } });
   }
 
   async #openHost(project: Project | undefined): Promise<RunHost> {

@@ -5,7 +5,7 @@ import type { Hop, PerformanceResult } from '../../shared/performance.ts';
 import { plural } from '../../shared/text.ts';
 import { keyOf } from './hops.ts';
 import type { PerformanceSettings } from './manifest.ts';
-import { median, quantile } from './statistics.ts';
+import { median, quantile } from '../../shared/statistics.ts';
 
 const MIN_RUNS = 5;
 const MIN_RATIO = 1.5;

@@ -3,7 +3,7 @@ import type { Hop } from '../../shared/performance.ts';
 import type { Site } from '../../shared/system.ts';
 import { truncate } from '../../shared/text.ts';
 import { endpointOf, partsOf, type Sighting } from '../kit/observations.ts';
-import { median } from './statistics.ts';
+import { median } from '../../shared/statistics.ts';
 
 type HopName = Pick<Hop, 'layer' | 'system' | 'name'>;
 

@@ -15,7 +15,7 @@ export function colorsFor(stream: { isTTY?: boolean }): Colors {
 export function plain(text: string): string {
   return text
     .replace(/[\r\n]\s*/g, ' ')
-    .replaceAll('##[', '##\u2060[')
+    .replace(/#(?=#\w*\[)|(?<=^\s{0,20}):(?=:)/g, '$&\u2060')
     .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) =>
       char === '\t' ? ' ' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );

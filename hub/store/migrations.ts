@@ -23,6 +23,7 @@ const MIGRATIONS: ((driver: Driver) => string[])[] = [
     'create table decisions (run_id text not null, step text not null, json text not null, primary key (run_id, step))',
     `create table tokens (
       name text primary key, hash text not null, scopes text not null, created_at bigint not null, revoked_at bigint)`,
+    'create table notes (key text primary key, value text not null, held_until bigint)',
     'create table releases (agent_id text not null, run_id text not null, primary key (agent_id, run_id))',
     `create table artifacts (
       run_id text not null, id text not null, part integer not null, bytes ${blob} not null, primary key (run_id, id, part))`,

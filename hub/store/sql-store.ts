@@ -1,6 +1,7 @@
 /** The store, in SQL that every engine takes. */
 import { randomUUID } from 'node:crypto';
 import type { Driver, SqlValue, Statement } from './driver.ts';
+import { NoteStore } from './notes.ts';
 import { pruneRuns, type Retention } from './prune.ts';
 import type { AgentRecord, Change, Decision, Hint, RunFilter, RunRecord, Store, StoredEvent } from './store.ts';
 import { TokenStore } from './tokens.ts';
@@ -17,6 +18,7 @@ const RUN_COLUMNS = `id, pool, journey, environment, build, request_id as "reque
 
 export class SqlStore implements Store {
   readonly tokens: TokenStore;
+  readonly notes: NoteStore;
   readonly trouble: () => Trouble | undefined;
   readonly #driver: Driver;
   readonly #sender = randomUUID();
@@ -24,6 +26,7 @@ export class SqlStore implements Store {
   constructor(driver: Driver) {
     ({ driver: this.#driver, trouble: this.trouble } = watchForTrouble(driver));
     this.tokens = new TokenStore(this.#driver);
+    this.notes = new NoteStore(this.#driver);
   }
 
   onHint(listener: (hint: Hint) => void): void {

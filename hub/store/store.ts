@@ -1,6 +1,7 @@
 /** Where runs are kept. Hubs hold nothing that is not here, so any hub can carry on any run. */
 import type { RunOutcome } from '../../shared/step.ts';
 import type { Offer } from '../run/offers.ts';
+import type { NoteStore } from './notes.ts';
 import type { Retention } from './prune.ts';
 import type { TokenStore } from './tokens.ts';
 import type { Trouble } from './trouble.ts';
@@ -93,6 +94,7 @@ export interface Hint {
 
 export interface Store {
   readonly tokens: TokenStore;
+  readonly notes: NoteStore;
   /** What is wrong, if its last few seconds saw a failure. */
   trouble(): Trouble | undefined;
   onHint(listener: (hint: Hint) => void): void;

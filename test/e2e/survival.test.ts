@@ -96,7 +96,7 @@ steps:
   - { id: wrong, api: { post: /status/500, form: { p: "\${login.body.p}" } }, expect: { text: other } }`,
   });
   const hub = await serveHub([], { cwd });
-  const reporters = ['list', 'json'].flatMap((name) => ['--reporter', name]);
+  const reporters = ['list', 'json', 'junit', 'markdown', 'github'].flatMap((name) => ['--reporter', name]);
   const { stdout, stderr } = await throughline(['run', '--hub', hub.url, '--out', 'out', ...reporters], { cwd });
   const [{ id: runId, outcome }] = JSON.parse(stdout).runs;
   const answers = [

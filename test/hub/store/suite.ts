@@ -103,6 +103,19 @@ export function storeSuite(emptyStore: () => Promise<{ url: string; sql: (text: 
     expect([await store.readEvents('c'), await store.getArtifact('c', 'shot')]).toEqual([[], undefined]);
   });
 
+  it('keeps notes, and gives a lock to one holder until it lapses', async () => {
+    const { notes } = await open();
+    for (const value of ['old', 'new']) await notes.set('k', value);
+    expect([await notes.get('k'), await notes.get('other')]).toEqual(['new', undefined]);
+    const holds = [
+      await notes.hold('l', 'a', 0, 10),
+      await notes.hold('l', 'b', 5, 15),
+      await notes.hold('l', 'a', 5, 15),
+      await notes.hold('l', 'b', 15, 25),
+    ];
+    expect(holds).toEqual([true, false, true, true]);
+  });
+
   it("keeps agents, tokens and an operator's first decision", async () => {
     const store = await open();
     for (const seenAt of [1, 9])
