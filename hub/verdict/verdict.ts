@@ -3,6 +3,7 @@ import type { Check, Fact, LoggedEvent, RunHeader, SkipReason, StepInfo } from '
 import type { Finding } from '../../shared/finding.ts';
 import type { Json } from '../../shared/json.ts';
 import type { RunOutcome, StepError, StepOutcome } from '../../shared/step.ts';
+import { truncate } from '../../shared/text.ts';
 import type { Cause } from './cause.ts';
 import { cautions } from './cautions.ts';
 import { curlFor } from './curl.ts';
@@ -48,6 +49,9 @@ export interface Verdict extends Pick<
   durationMs: number;
 }
 
+/** They may quote a system, and are shown everywhere. The log has the whole text. */
+const LONGEST_SENTENCES = 1000;
+
 export function verdictOf(log: readonly LoggedEvent[], past?: Past): Verdict {
   const story = storyOf(log);
   const { id, ref, journey, intent, tags, owner, file, environment, build } = story.header;
@@ -61,8 +65,8 @@ export function verdictOf(log: readonly LoggedEvent[], past?: Past): Verdict {
     id,
     journey,
     outcome: story.ended?.outcome ?? 'running',
-    summary,
-    cause,
+    summary: truncate(summary, LONGEST_SENTENCES),
+    cause: cause && { ...cause, message: truncate(cause.message, LONGEST_SENTENCES) },
     history,
     findings: [...others, ...published, ...cautions(story)],
     facts: story.facts.map(({ fact }) => fact),
