@@ -5,7 +5,6 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Hub } from '../engine/hub.ts';
@@ -20,7 +19,7 @@ const MAX_BYTES = 16 * 2 ** 20;
 /** To be mounted at `/v1/traces`. Until a span has come, a failed run waits only a moment: there may be no sender. */
 export function traceRoutes(hub: Hub): Hono {
   hub.spanWaitMs ||= LIMITS.firstSpanWaitMs;
-  return new Hono().post('/', bodyLimit({ maxSize: MAX_BYTES }), async (context) => {
+  return new Hono().post('/', async (context) => {
     const type = context.req.header('content-type')?.split(';')[0]?.trim().toLowerCase();
     if (type !== PROTOBUF && type !== 'application/json')
       return context.json({ message: `Send OTLP as application/json or ${PROTOBUF}.` }, 415);
@@ -37,7 +36,14 @@ export function traceRoutes(hub: Hub): Hono {
 }
 
 async function bodyOf(request: Request, binary: boolean): Promise<unknown> {
-  const sent = Buffer.from(await request.arrayBuffer());
+  // Exporters send in chunks, with no length to check beforehand.
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 2 ** 20} MiB.`);
+    chunks.push(chunk);
+  }
+  const sent = Buffer.concat(chunks);
   const zipped = request.headers.get('content-encoding') === 'gzip';
   const bytes = zipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BYTES }) : sent;
   return binary ? (await import('./protobuf.ts')).decodeProtobuf(bytes) : JSON.parse(bytes.toString());

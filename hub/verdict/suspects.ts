@@ -21,7 +21,7 @@ import type { Inquiry } from './inquiry.ts';
 import type { Lead } from './lead.ts';
 import { shapeChange } from './shape.ts';
 import { errorOf, failedChecks, lastSeen, type Seen, type StepStory } from './story.ts';
-import { isTopical } from './target.ts';
+import { topicOf } from './target.ts';
 import { quote, sentence, whereOf } from './words.ts';
 
 export interface Suspect {
@@ -89,6 +89,7 @@ export function suspectsIn(step: StepStory, inquiry: Inquiry): Suspect[] {
 
 function troubledCalls(step: StepStory, inquiry: Inquiry): Candidate[] {
   const recovered = recoveredIn(step);
+  const isTopical = topicOf(step);
   const screen = lastSeen(step, 'screen').at(-1);
   const actions = lastSeen(step, 'action');
   const failedAction = actions.find(({ outcome }) => outcome === 'failed');
@@ -104,7 +105,7 @@ function troubledCalls(step: StepStory, inquiry: Inquiry): Candidate[] {
     if (!trouble) return [];
     const checked = isChecked(call, step);
     if (!checked && (recovered.has(call) || isUsual(call, inquiry))) return [];
-    const topical = isTopical(nameOf(call), step);
+    const topical = isTopical(nameOf(call));
     const said = trouble.said ?? '';
     const isPage = call.by === 'document' && (call.url === screen?.url || call.failure !== undefined);
     const signs: Signs = {
@@ -123,6 +124,7 @@ function troubledCalls(step: StepStory, inquiry: Inquiry): Candidate[] {
 
 function scriptErrors(step: StepStory, inquiry: Inquiry): Candidate[] {
   const trigger = triggerOf(step);
+  const isTopical = topicOf(step);
   const usual = new Set(inquiry.lastPass?.steps.flatMap(noiseOf));
   return thrownIn(step).flatMap((error): Candidate[] => {
     const [text, key, logged] = [textOf(error), fingerprint(error), error.kind === 'console'];
@@ -132,7 +134,7 @@ function scriptErrors(step: StepStory, inquiry: Inquiry): Candidate[] {
     const script = error.kind === 'console' ? error.url : /https?:\/\/[^\s)]+/.exec(error.stack ?? '')?.[0];
     const signs: Signs = {
       vital: !logged && !provoked && text.startsWith('SyntaxError') && !text.includes('JSON'),
-      topical: isTopical(text, step),
+      topical: isTopical(text),
       thirdParty: script !== undefined && !inquiry.isOurs(script),
       background: script !== undefined && isBackground({ url: script }),
     };

@@ -29,12 +29,13 @@ export function lookalikeOf(step: StepStory): string | undefined {
   });
 }
 
-/** Whether a text shares a word with the name of what the step last acted on, or then looked for. */
-export function isTopical(text: string, step: StepStory): boolean {
+/** Tells whether a text shares a word with the name of what the step last acted on, or then looked for. */
+export function topicOf(step: StepStory): (text: string) => boolean {
   const topics = wordsIn(`${targetName(step)} ${nameIn(triggerOf(step)?.target ?? '')}`);
-  return wordsIn(text.replace(/\B[A-Z][a-z]/g, ' $&').toLowerCase()).some((word) =>
-    topics.some((topic) => word.startsWith(topic)),
-  );
+  return (text) =>
+    wordsIn(text.replace(/\B[A-Z][a-z]/g, ' $&').toLowerCase()).some((word) =>
+      topics.some((topic) => word.startsWith(topic)),
+    );
 }
 
 function wordsIn(name: string): string[] {

@@ -25,14 +25,19 @@ export function aside(text: string | undefined): string {
   return text ? ` (${quote(text)})` : '';
 }
 
+/** Asked once for each suspect, so it looks from the end, where the screen is. */
+function deviceOf({ observations }: StepStory): string | undefined {
+  return observations.findLast((seen) => seen.kind === 'screen')?.device;
+}
+
 /** Who made a step's calls: "the phone", or "the step order". */
 export function callerOf(step: StepStory): string {
-  return lastSeen(step, 'screen').at(-1)?.device ?? `the step ${step.id}`;
+  return deviceOf(step) ?? `the step ${step.id}`;
 }
 
 /** Where a step looked: "on the phone", or "in the orders database". */
 export function whereOf(step: StepStory): string {
-  const device = lastSeen(step, 'screen').at(-1)?.device;
+  const device = deviceOf(step);
   if (device) return `${device.endsWith('browser') ? 'in' : 'on'} ${device}`;
   return step.system === undefined ? `in the step ${step.id}` : `in ${holderOf(step)}`;
 }

@@ -20,7 +20,8 @@ function asJson(traceId, parentSpanId) {
   };
   const spans = [{ ...span, startTimeUnixNano: '1000000', endTimeUnixNano: '3000000' }];
   const body = JSON.stringify({ resourceSpans: [{ resource: { attributes }, scopeSpans: [{ spans }] }] });
-  return { headers: { 'content-type': 'application/json' }, body };
+  // In chunks, as OpenTelemetry's Node exporter sends it.
+  return { headers: { 'content-type': 'application/json' }, body: new Blob([body]).stream(), duplex: 'half' };
 }
 
 /** Written by field number, so that it does not share a mistake with the hub's own schema. */

@@ -56,6 +56,4 @@ test('faults planted between Vendure and Tryton are named', { timeout: 600_000 }
   // Tryton will not post an entry that lacks its tax line, so the order never reaches the books.
   const untaxed = await runWith({ entry: (entry) => ({ ...entry, lines: entry.lines.slice(0, 2) }) });
   expect.soft(untaxed.cause, untaxed.summary).toMatchObject({ kind: 'missing-effect', step: 'posting' });
-  if (process.env.SHOW)
-    console.log([crashed, declined, scaled, short, untaxed].map((run) => run.summary + run.durationMs));
 });
