@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Problem } from '../hub/journey/problem.ts';
 import { fileReporter } from '../hub/report/file.ts';
 import { combineReporters, type Reporter } from '../hub/report/reporter.ts';
-import { colorsFor } from '../hub/report/terminal-text.ts';
+import { colorsFor, shortPath } from '../hub/report/terminal-text.ts';
 import { messageOf } from '../shared/text.ts';
 import type { DataFlags, ReporterName, ReportFlags } from './options.ts';
 import { reserveStdout } from './process.ts';
@@ -25,6 +25,16 @@ const MAKERS: Record<ReporterName, (flags: Flags) => Promise<Reporter>> = {
       artifacts: join(flags.data, 'artifacts'),
     }),
   json: async () => (await import('../hub/report/json.ts')).jsonReporter((text) => reserveStdout().write(text)),
+  async html(flags) {
+    const { writeReport } = await import('../hub/report/html.ts');
+    const file = join(outFolder(flags), 'report.html');
+    return {
+      async end(runs) {
+        await writeReport(file, runs);
+        terminal(flags).write(`Report: ${shortPath(file)}\n`);
+      },
+    };
+  },
   junit: async (flags) =>
     fileReporter(join(outFolder(flags), 'junit.xml'), (await import('../hub/report/junit.ts')).junitXml),
   markdown: async (flags) =>

@@ -46,6 +46,16 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     const script = { bundle: true, minify: true, format: 'iife', globalName: name, target: 'es2022' };
     await build({ entryPoints: [file], outfile: `dist/${name}.js`, ...script, logLevel: 'warning' });
   }
+  // `NAME.ui.tsx` is a page of our own: a script, and the style sheet that it imports.
+  await build({
+    entryPoints: sources.filter((file) => file.endsWith('.ui.tsx')),
+    outdir: 'dist',
+    entryNames: '[name]',
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    logLevel: 'warning',
+  });
   const { editorSchemas } = await import('../dist/editor-schemas.js');
   for (const [name, schema] of Object.entries(editorSchemas()))
     writeFileSync(join('dist', name), JSON.stringify(schema));

@@ -6,6 +6,7 @@ import { textOf } from '../../shared/json.ts';
 import { plural, truncate } from '../../shared/text.ts';
 import type { Cause } from '../verdict/cause.ts';
 import type { StepVerdict, Verdict } from '../verdict/verdict.ts';
+import { SKIP_WORDS } from './event-text.ts';
 import { describeCause, notableFindings, placeOfStep } from './excerpt.ts';
 import { type Colors, formatPlace, plain } from './terminal-text.ts';
 
@@ -22,12 +23,6 @@ const LOOKS: Record<Outcome, [sign: string, color: 'green' | 'red' | 'yellow' | 
   'awaiting-approval': ['…', 'yellow'],
 };
 
-const SKIP_WORDS = {
-  condition: 'its `if` is false',
-  failure: 'an earlier step failed',
-  reference: 'a value it needs never came',
-  stopped: 'the run was stopped',
-};
 /** In a longer run, the steps that passed are counted, not listed. */
 const MOST_STEPS_LISTED = 40;
 const MOST_FAILURES_LISTED = 8;

@@ -1,0 +1,53 @@
+/** `report.html`: one file that opens offline. Each run is packed apart, and unpacked only when it is opened. */
+import { createWriteStream } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { gzipSync } from 'node:zlib';
+import type { Verdict } from '../verdict/verdict.ts';
+import { isPicture, type ReportExtras, type ReportIndex, type RunData, type RunRow } from './page-data.ts';
+import { pageOf } from './page.ts';
+import type { FinishedRun } from './reporter.ts';
+
+/** Screenshots beyond this are left out, so that the file can still be opened and sent. */
+const PICTURE_BYTES = 50 * 1024 * 1024;
+
+export async function writeReport(file: string, runs: FinishedRun[], extras: ReportExtras = {}): Promise<void> {
+  await mkdir(dirname(file), { recursive: true });
+  await pipeline(partsOf(runs, extras), createWriteStream(file));
+}
+
+async function* partsOf(runs: FinishedRun[], extras: ReportExtras): AsyncGenerator<string> {
+  const { head, tail } = await pageOf('report', 'img-src data:');
+  // What did not pass comes first: in the list, and in the claim on room for screenshots.
+  const passed = ({ verdict }: FinishedRun): number => Number(verdict.outcome === 'passed');
+  const ordered = runs.toSorted((a, b) => passed(a) - passed(b));
+  yield head;
+  yield packed('index', { ...extras, runs: ordered.map(({ verdict }) => rowOf(verdict)) });
+  let room = PICTURE_BYTES;
+  for (const { verdict, readLog, readArtifact } of ordered) {
+    const log = await readLog();
+    const files = new Map<string, string>();
+    for (const event of log) {
+      const seen = event.type === 'observed' ? event.observation : undefined;
+      if (seen?.kind !== 'artifact' || !isPicture(seen.mediaType)) continue;
+      const bytes = await readArtifact(seen.id);
+      if (!bytes || bytes.length > room) continue;
+      room -= bytes.length;
+      files.set(seen.id, `data:${seen.mediaType};base64,${bytes.toString('base64')}`);
+    }
+    yield packed(`run-${encodeURIComponent(verdict.id)}`, { verdict, log, files: Object.fromEntries(files) });
+  }
+  yield tail;
+}
+
+/** As base64, nothing that a system said can be taken for markup. */
+function packed(id: string, data: ReportIndex | RunData): string {
+  return `<script type="application/gzip" id="${id}">${gzipSync(JSON.stringify(data)).toString('base64')}</script>\n`;
+}
+
+function rowOf(verdict: Verdict): RunRow {
+  const { id, journey, environment, build, outcome, summary, tags, durationMs } = verdict;
+  const startedAt = Date.parse(verdict.startedAt);
+  return { id, journey, environment, build, outcome, summary, tags, startedAt, endedAt: startedAt + durationMs };
+}

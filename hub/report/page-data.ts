@@ -1,0 +1,25 @@
+/** What the pages are given to draw. */
+import type { LoggedEvent } from '../../shared/events.ts';
+import type { RunRecord } from '../store/store.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+
+export type RunRow = Omit<RunRecord, 'pool'> & { tags?: string[] };
+
+export interface RunData {
+  verdict: Verdict;
+  log: LoggedEvent[];
+  /** Where the page finds each artifact that it has, by id. */
+  files: Record<string, string>;
+}
+
+/** What a report holds beside its runs. Each part is drawn above their list. */
+export interface ReportExtras {}
+
+export interface ReportIndex extends ReportExtras {
+  runs: RunRow[];
+}
+
+/** A page shows these itself. SVG is not among them, since it can hold a script. */
+export function isPicture(mediaType: string): boolean {
+  return /^image\/(png|jpeg|webp|gif)$/.test(mediaType);
+}

@@ -1,0 +1,48 @@
+/** The script of `report.html`. */
+import type { VNode } from 'preact';
+import { plural } from '../../../shared/text.ts';
+import type { ReportIndex, RunData } from '../page-data.ts';
+import { mount } from './mount.ts';
+import { Frame, Problem, Title } from './parts.tsx';
+import { linkWith, type Route, useRoute } from './route.ts';
+import { RunList, Tally } from './run-list.tsx';
+import { RunView } from './run/run-view.tsx';
+import { useLoaded } from './use-loaded.ts';
+
+async function unpack<Data>(id: string): Promise<Data> {
+  const packed = document.getElementById(id)?.textContent;
+  if (!packed) throw new Error('This report does not hold that run.');
+  const bytes = Uint8Array.from(atob(packed), (char) => char.charCodeAt(0));
+  return (await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json()) as Data;
+}
+
+function Report({ index }: { index: ReportIndex }): VNode {
+  const route = useRoute();
+  const { runs, ...extras } = index;
+  const only = runs.length === 1 && Object.keys(extras).length === 0 ? runs[0]?.id : undefined;
+  const id = route.run ?? only;
+  if (id !== undefined) {
+    const back = <a href={linkWith({ run: '', step: '', tab: '', event: '' })}>All runs</a>;
+    return (
+      <Frame links={id !== only && back}>
+        <PackedRun key={id} id={id} route={route} />
+      </Frame>
+    );
+  }
+  return (
+    <Frame>
+      <div class="heading">
+        <Title text={plural(runs.length, 'run')} />
+        <Tally runs={runs} />
+      </div>
+      <RunList runs={runs} journeys={runs.map(({ journey }) => journey)} route={route} />
+    </Frame>
+  );
+}
+
+function PackedRun({ id, route }: { id: string; route: Route }): VNode {
+  const { value, problem } = useLoaded(id, () => unpack<RunData>(`run-${encodeURIComponent(id)}`));
+  return value ? <RunView data={value} route={route} /> : <Problem text={problem} />;
+}
+
+void unpack<ReportIndex>('index').then((index) => mount(<Report index={index} />));

@@ -1,0 +1,93 @@
+import type { VNode } from 'preact';
+import { formatDuration } from '../../../shared/duration.ts';
+import type { RunRow } from '../page-data.ts';
+import { Empty, formatTime, Sign, Tag, useSome } from './parts.tsx';
+import { amend, linkWith, type Route } from './route.ts';
+
+const OUTCOMES = ['failed', 'inconclusive', 'cancelled', 'running', 'passed'] as const;
+
+export function Tally({ runs }: { runs: RunRow[] }): VNode {
+  const counts = OUTCOMES.map((outcome) => ({ outcome, count: runs.filter((run) => run.outcome === outcome).length }));
+  return (
+    <p class="tally">
+      {counts.map(
+        ({ outcome, count }) =>
+          count > 0 && (
+            <Tag tone={outcome}>
+              {count} {outcome}
+            </Tag>
+          ),
+      )}
+    </p>
+  );
+}
+
+/** Runs with their filters. `journeys` are the names to choose from. */
+export function RunList({ runs, journeys, route }: { runs: RunRow[]; journeys: string[]; route: Route }): VNode {
+  const found = runs.filter((run) => fits(run, route));
+  const [shown, more] = useSome(found);
+  const choice = (key: 'outcome' | 'journey', label: string, all: readonly string[]): VNode => (
+    <select
+      aria-label={label}
+      value={route[key] ?? ''}
+      onChange={({ currentTarget }) => amend({ [key]: currentTarget.value })}
+    >
+      <option value="">Any {key}</option>
+      {all.map((value) => (
+        <option value={value}>{value}</option>
+      ))}
+    </select>
+  );
+  return (
+    <div class="card">
+      <div class="filters" role="search">
+        <input
+          type="search"
+          aria-label="Filter runs"
+          placeholder="Filter by name, summary, build or environment"
+          defaultValue={route.q}
+          onInput={({ currentTarget }) => amend({ q: currentTarget.value })}
+        />
+        {choice('outcome', 'Outcome', OUTCOMES)}
+        {choice('journey', 'Journey', [...new Set(journeys)].sort())}
+        <span class="quiet" role="status">
+          {found.length} of {runs.length}
+        </span>
+      </div>
+      <ul class="rows">
+        {shown.map((run) => (
+          <Row key={run.id} run={run} />
+        ))}
+      </ul>
+      {found.length === 0 && <Empty>No run to show.</Empty>}
+      {more}
+    </div>
+  );
+}
+
+function fits(run: RunRow, { q = '', outcome = run.outcome, journey = run.journey }: Route): boolean {
+  const text = [run.id, run.journey, run.summary, run.build, run.environment, run.tags].join(' ').toLowerCase();
+  const words = q.toLowerCase().split(/\s+/);
+  return run.outcome === outcome && run.journey === journey && words.every((word) => text.includes(word));
+}
+
+function Row({ run }: { run: RunRow }): VNode {
+  const { id, outcome, journey, summary, environment, build, startedAt, endedAt } = run;
+  return (
+    <li>
+      <a class="row" href={linkWith({ run: id })}>
+        <Sign outcome={outcome} />
+        <span class="grows">
+          <b class="clipped">{journey}</b>
+          {outcome !== 'passed' && <span class="quiet clipped">{summary}</span>}
+        </span>
+        <span class="aside quiet">
+          {environment && <Tag>{environment}</Tag>}
+          {build && <Tag>{build}</Tag>}
+          <span>{formatTime(startedAt)}</span>
+          <span class="time">{endedAt === undefined ? 'running' : formatDuration(endedAt - startedAt)}</span>
+        </span>
+      </a>
+    </li>
+  );
+}

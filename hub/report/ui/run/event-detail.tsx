@@ -1,0 +1,137 @@
+import type { VNode } from 'preact';
+import { formatDuration } from '../../../../shared/duration.ts';
+import type { Check, LoggedEvent } from '../../../../shared/events.ts';
+import { formatPath, parseJson } from '../../../../shared/json.ts';
+import type { Observation, ObservationOf } from '../../../../shared/observation.ts';
+import { show } from '../../../../shared/text.ts';
+import { describeEvent } from '../../event-text.ts';
+import { isPicture } from '../../page-data.ts';
+import { Code, Empty, Problem, Sign, Table, useSome } from '../parts.tsx';
+import { FactHops } from './facts.tsx';
+import type { OfRun } from './run.ts';
+
+const VALUE_SHOWN = 400;
+
+export function EventDetail({ run, event }: OfRun & { event: LoggedEvent }): VNode {
+  if (event.type === 'fact-judged') return <FactHops run={run} fact={event.fact} />;
+  return (
+    <>
+      <p class="lead">{describeEvent(event)[0]}</p>
+      {event.type === 'observed' ? (
+        <Observed run={run} seen={event.observation} />
+      ) : event.type === 'attempt-ended' ? (
+        <>
+          <Checks checks={event.checks} />
+          <Code title="Error" value={event.error} />
+          <Code title="Result" value={event.result} />
+        </>
+      ) : (
+        <Code title="As logged" value={event} />
+      )}
+    </>
+  );
+}
+
+export function Observed({ run, seen }: OfRun & { seen: Observation }): VNode {
+  switch (seen.kind) {
+    case 'call':
+      return (
+        <>
+          <Problem text={seen.failureText} />
+          <Code title="Against the contract" value={seen.violations?.join('\n')} />
+          <Code title="Request body" value={readable(seen.requestBody)} />
+          <Code title="Response body" value={readable(seen.responseBody)} />
+          <Code title="Request headers" value={headerLines(seen.requestHeaders)} />
+          <Code title="Response headers" value={headerLines(seen.responseHeaders)} />
+        </>
+      );
+    case 'screen':
+      return (
+        <>
+          <Code title="Alerts" value={seen.alerts.join('\n')} />
+          <Code title={`Text on ${seen.device}`} value={seen.text} />
+          <Code title="Accessibility tree" value={seen.snapshot} />
+          <Code title="Storage" value={seen.storage} />
+        </>
+      );
+    case 'query':
+      return (
+        <>
+          <Code title="Query" value={seen.text} />
+          <Code title="Parameters" value={seen.params} />
+          <p class="quiet">
+            {formatDuration(seen.durationMs)}
+            {seen.count !== undefined && `, count ${seen.count}`}
+          </p>
+        </>
+      );
+    case 'page-error':
+      return <Code title="Stack" value={seen.stack ?? seen.message} />;
+    case 'artifact':
+      return <Artifact run={run} file={seen} />;
+    default:
+      return <Code title="As logged" value={seen} />;
+  }
+}
+
+function Artifact({ run, file: { id, name, mediaType } }: OfRun & { file: ObservationOf<'artifact'> }): VNode {
+  if (!Object.hasOwn(run.files, id))
+    return (
+      <Empty>
+        {name} is not in this file. <code>throughline show {run.verdict.id}</code> writes it out.
+      </Empty>
+    );
+  if (isPicture(mediaType)) return <img class="screenshot" src={run.files[id]} alt={`Screenshot ${name}`} />;
+  return (
+    <p>
+      <a href={run.files[id]} download={name}>
+        Download {name}
+      </a>
+    </p>
+  );
+}
+
+/** Expected against actual, with what did not hold first. */
+export function Checks({ checks }: { checks: Check[] }): VNode | null {
+  const [shown, more] = useSome(checks.toSorted((a, b) => Number(a.passed) - Number(b.passed)));
+  if (checks.length === 0) return null;
+  return (
+    <>
+      <Table label="Checks" heads={['Check', 'Expected', 'Actual']}>
+        {shown.map(({ passed, from, path, expected, actual, message }) => (
+          <tr class={passed ? '' : 'trouble'}>
+            <td>
+              <span class="line">
+                <Sign outcome={passed ? 'passed' : 'failed'} />
+                <code>{formatPath(path)}</code>
+                <span class="quiet">{from}</span>
+              </span>
+              {message}
+            </td>
+            <td>
+              <code>{expected !== undefined && show(expected, VALUE_SHOWN)}</code>
+            </td>
+            <td>
+              <code>{passed && actual === undefined ? 'as expected' : show(actual, VALUE_SHOWN)}</code>
+            </td>
+          </tr>
+        ))}
+      </Table>
+      {more}
+    </>
+  );
+}
+
+function headerLines(headers: Record<string, string> = {}): string {
+  return Object.entries(headers)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join('\n');
+}
+
+function readable(body = ''): unknown {
+  try {
+    return /^\s*[[{]/.test(body) ? parseJson(body) : body;
+  } catch {
+    return body;
+  }
+}

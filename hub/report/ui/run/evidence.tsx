@@ -1,0 +1,105 @@
+/** Any event of the log, as a link and in full. It opens beside the page, so the reader keeps their place. */
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { formatDuration } from '../../../../shared/duration.ts';
+import type { LoggedEvent } from '../../../../shared/events.ts';
+import { describeEvent } from '../../event-text.ts';
+import { useSome } from '../parts.tsx';
+import { amend, linkWith } from '../route.ts';
+import { EventDetail } from './event-detail.tsx';
+import type { OfRun, Run } from './run.ts';
+import { StepLink } from './step-link.tsx';
+
+function timeOf(event: LoggedEvent, { story }: Run): string {
+  return `+${formatDuration(event.at - story.startedAt)}`;
+}
+
+function isTrouble(event: LoggedEvent): boolean {
+  if (event.type === 'attempt-ended') return !event.passed;
+  if (event.type === 'fact-judged') return event.fact.outcome === 'differs';
+  if (event.type === 'span-received') return event.span.error !== undefined;
+  if (event.type !== 'observed') return false;
+  const seen = event.observation;
+  if (seen.kind === 'call') return seen.failure !== undefined || (seen.status ?? 0) >= 400;
+  if (seen.kind === 'action') return seen.outcome === 'failed';
+  return seen.kind === 'page-error' || (seen.kind === 'console' && seen.level === 'error');
+}
+
+interface ListProps extends OfRun {
+  seqs: number[];
+  /** How many to show at first. */
+  first?: number;
+  withStep?: boolean;
+}
+
+export function EventList({ run, seqs, first, withStep }: ListProps): VNode {
+  const [events, more] = useSome(
+    seqs.flatMap((seq) => run.log[seq - 1] ?? []),
+    first,
+  );
+  return (
+    <>
+      <ul class="events">
+        {events.map((event) => {
+          const [line, detail] = describeEvent(event).filter(Boolean);
+          return (
+            <li>
+              <a href={linkWith({ event: String(event.seq) })} class={isTrouble(event) ? 'trouble' : ''}>
+                <span class="seq">#{event.seq}</span>
+                {withStep && <b class="clipped">{'step' in event ? event.step : 'run'}</b>}
+                <span class="grows clipped">
+                  {line} <span class="quiet">{detail}</span>
+                </span>
+              </a>
+            </li>
+          );
+        })}
+      </ul>
+      {more}
+    </>
+  );
+}
+
+export function EventLink({ seq }: { seq: number }): VNode {
+  return (
+    <a class="seq" href={linkWith({ event: String(seq) })} aria-label={`Evidence #${seq}`}>
+      #{seq}
+    </a>
+  );
+}
+
+export function EvidenceDrawer({ run, seq }: OfRun & { seq: number }): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const event = run.log[seq - 1];
+  useEffect(() => (event ? dialog.current?.showModal() : dialog.current?.close()), [event]);
+  const close = (): void => dialog.current?.close();
+  return (
+    <dialog
+      ref={dialog}
+      aria-label="Evidence"
+      onClose={() => dialog.current?.open || amend({ event: '' })}
+      onClick={({ target }) => target === dialog.current && close()}
+    >
+      {event && (
+        <div class="drawer" key={seq}>
+          <div class="line">
+            <h2>Evidence #{seq}</h2>
+            <span class="quiet grows">
+              {timeOf(event, run)}
+              {'step' in event && !event.step.startsWith('@') && (
+                <>
+                  {' '}
+                  in step <StepLink id={event.step} />
+                </>
+              )}
+            </span>
+            <button onClick={close} autofocus>
+              Close
+            </button>
+          </div>
+          <EventDetail run={run} event={event} />
+        </div>
+      )}
+    </dialog>
+  );
+}

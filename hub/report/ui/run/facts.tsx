@@ -1,0 +1,72 @@
+import type { VNode } from 'preact';
+import type { Fact } from '../../../../shared/events.ts';
+import { textOf } from '../../../../shared/json.ts';
+import { truncate } from '../../../../shared/text.ts';
+import { type Outcome, Section, Sign, Tag } from '../parts.tsx';
+import type { OfRun } from './run.ts';
+import { StepLink } from './step-link.tsx';
+
+const LOOKS: Record<Fact['outcome'], [Outcome, string]> = {
+  agreed: ['passed', 'agrees'],
+  differs: ['failed', 'differs'],
+  unchecked: ['unknown', 'could not be compared'],
+};
+
+export function Facts({ run }: OfRun): VNode | null {
+  const { facts } = run.verdict;
+  if (facts.length === 0) return null;
+  return (
+    <Section title="Agreement" note="One business fact, as each layer holds it">
+      {facts.map((fact) => (
+        <div class="card padded">
+          <FactHops run={run} fact={fact} />
+        </div>
+      ))}
+    </Section>
+  );
+}
+
+export function FactHops({ run, fact: { name, as, outcome, values } }: OfRun & { fact: Fact }): VNode {
+  const [sign, words] = LOOKS[outcome];
+  const first = values.find(({ problem }) => problem === undefined);
+  const currency = values.find((value) => value.currency !== undefined)?.currency;
+  const suspect = run.verdict.cause?.kind === 'value-mismatch' ? run.verdict.cause.step : undefined;
+  const blamed = values.filter(({ uses }) => uses.some(({ step }) => step === suspect));
+  const unlike = values.filter((value) => value.normal !== first?.normal || (value.currency ?? currency) !== currency);
+  const odd = outcome !== 'differs' ? [] : blamed.length > 0 ? blamed : unlike;
+  return (
+    <>
+      <div class="line">
+        <Sign outcome={sign} />
+        <h3>
+          {name} {words}
+        </h3>
+        <Tag>as {as}</Tag>
+      </div>
+      <ol class="hops">
+        {values.map((hop) => {
+          const step = run.story.byId.get(hop.uses[0]?.step ?? '');
+          const text = hop.value === undefined ? undefined : textOf(hop.value);
+          return (
+            <li class={hop.problem !== undefined ? 'unknown' : odd.includes(hop) ? 'failed' : ''}>
+              <span class="quiet">
+                {step ? (
+                  <span>
+                    <StepLink id={step.id} /> · {step.label ?? step.layer}
+                  </span>
+                ) : (
+                  'given'
+                )}
+              </span>
+              <b>
+                {truncate(text ?? '—', 200)} {odd.includes(hop) && <Tag tone="failed">differs</Tag>}
+              </b>
+              {hop.problem}
+              <code class="quiet">{hop.source}</code>
+            </li>
+          );
+        })}
+      </ol>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+/** One run: the verdict and its cause, then everything that shows it. */
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { formatDuration } from '../../../../shared/duration.ts';
+import { storyOf } from '../../../verdict/story.ts';
+import type { RunData } from '../../page-data.ts';
+import { formatTime, Pairs, Sign, Tag, Title } from '../parts.tsx';
+import type { Route } from '../route.ts';
+import { CauseCard } from './cause.tsx';
+import { EvidenceDrawer } from './evidence.tsx';
+import { Facts } from './facts.tsx';
+import { Findings } from './findings.tsx';
+import { Performance } from './performance.tsx';
+import { Steps } from './steps.tsx';
+import { Timeline } from './timeline.tsx';
+
+interface Props {
+  data: RunData;
+  route: Route;
+  /** What can be done to the run. */
+  children?: ComponentChildren;
+}
+
+export function RunView({ data, route, children }: Props): VNode {
+  const run = useMemo(() => ({ ...data, story: storyOf(data.log) }), [data]);
+  const { outcome, journey, intent, summary, cause, steps, startedAt, durationMs, tags, ...about } = data.verdict;
+  const selected =
+    steps.find(({ id }) => id === (route.step ?? cause?.step)) ??
+    steps.find((step) => !step.group && step.outcome !== 'passed' && step.outcome !== 'skipped') ??
+    steps[0];
+  return (
+    <>
+      <div class={`card verdict ${outcome}`}>
+        <div class="heading">
+          <Sign outcome={outcome} />
+          <Title text={journey} />
+          <span role="status">
+            <Tag tone={outcome}>{outcome}</Tag>
+          </span>
+        </div>
+        {intent && <p class="quiet">{intent}</p>}
+        <p class="summary">{summary}</p>
+        {children}
+        {cause && <CauseCard run={run} cause={cause} />}
+        <Pairs
+          of={{
+            Started: formatTime(startedAt),
+            Took: formatDuration(durationMs),
+            Environment: about.environment,
+            Build: about.build,
+            Owner: about.owner,
+            Tags: tags.join(', '),
+            Run: <code>{about.id}</code>,
+          }}
+        />
+      </div>
+      <Timeline run={run} selected={selected?.id} />
+      <Facts run={run} />
+      {selected && <Steps run={run} selected={selected} tab={route.tab} />}
+      <Findings run={run} />
+      <Performance run={run} />
+      <EvidenceDrawer run={run} seq={Number(route.event)} />
+    </>
+  );
+}

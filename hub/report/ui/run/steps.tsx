@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import { formatDuration } from '../../../../shared/duration.ts';
+import type { StepVerdict } from '../../../verdict/verdict.ts';
+import { Pairs, Section, Sign, Tag, useSome } from '../parts.tsx';
+import { linkWith } from '../route.ts';
+import type { OfRun } from './run.ts';
+import { linkToStep, revealStep, STEP_PANEL } from './step-link.tsx';
+import { tabsOf } from './step-tabs.tsx';
+
+export function Steps({ run, selected, tab }: OfRun & { selected: StepVerdict; tab: string | undefined }): VNode {
+  const [steps, more] = useSome(run.verdict.steps);
+  const tabs = tabsOf(run, selected);
+  const open = tabs.find(({ name }) => name === tab) ?? tabs[0];
+  const { id, outcome, title, place, attempts } = selected;
+  return (
+    <Section title="Steps">
+      <div class="card steps">
+        <nav aria-label="Steps">
+          {steps.map((step) => (
+            <a
+              key={step.id}
+              class={`row ${step.parent ? 'inner' : ''}`}
+              href={linkToStep(step.id)}
+              onClick={revealStep}
+              aria-current={step.id === id}
+            >
+              <Sign outcome={step.outcome} />
+              <span class="grows clipped">
+                <b>{step.id}</b> <span class="quiet">{step.label ?? step.layer}</span>
+              </span>
+              <span class="quiet time">{step.skipped ? 'skipped' : formatDuration(step.durationMs)}</span>
+            </a>
+          ))}
+          {more}
+        </nav>
+        <div class="panel" id={STEP_PANEL} tabIndex={-1} role="group" aria-label={`Step ${id}`}>
+          <div class="line">
+            <Sign outcome={outcome} />
+            <h3>{id}</h3>
+            <code class="quiet">{title}</code>
+            {selected.finally && <Tag>finally</Tag>}
+          </div>
+          <Pairs
+            of={{
+              Agent: selected.agent,
+              System: selected.system,
+              Actor: selected.actor,
+              Owner: selected.owner,
+              Attempts: attempts > 1 && attempts,
+              At: place && `${place.file.split(/[/\\]/).at(-1)}:${place.line}`,
+            }}
+          />
+          <nav class="tabs" aria-label="Details of the step">
+            {tabs.map(({ name, count }) => (
+              <a key={name} href={linkWith({ step: id, tab: name })} aria-current={name === open?.name}>
+                {name} {count !== undefined && <small>{count}</small>}
+              </a>
+            ))}
+          </nav>
+          <div class="stack" key={`${id} ${open?.name}`}>
+            {open?.draw()}
+          </div>
+        </div>
+      </div>
+    </Section>
+  );
+}
