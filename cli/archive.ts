@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readLog } from '../hub/engine/conclude.ts';
 import type { FinishedRun } from '../hub/report/reporter.ts';
 import { openStore } from '../hub/store/open.ts';
-import type { RunFilter, RunRecord } from '../hub/store/store.ts';
+import type { RunFilter, RunRecord, Store } from '../hub/store/store.ts';
 import { type Verdict, verdictOf } from '../hub/verdict/verdict.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { STORE_FILE } from './data-folder.ts';
@@ -22,12 +22,20 @@ export interface Archive {
   close: () => Promise<void>;
 }
 
-export async function openArchive({ data, store: url, hub }: ArchiveFlags): Promise<Archive> {
-  if (hub !== undefined) return new RemoteHub(hub);
+export function openStored({ data, store: url }: ArchiveFlags): Promise<Store> {
   // Looking must not leave an empty store behind in the wrong folder.
   if (url === undefined && !existsSync(join(data, STORE_FILE)))
-    throw new Refusal('no-runs', `There are no runs in ${data}.`, 'Name their folder with `--data`, or use `--hub`.');
-  const store = await openStore(url ?? `sqlite:${join(data, STORE_FILE)}`);
+    throw new Refusal(
+      'no-runs',
+      `There are no runs in ${data}.`,
+      'Name their folder with `--data`, or their database with `--store`.',
+    );
+  return openStore(url ?? `sqlite:${join(data, STORE_FILE)}`);
+}
+
+export async function openArchive(flags: ArchiveFlags): Promise<Archive> {
+  if (flags.hub !== undefined) return new RemoteHub(flags.hub);
+  const store = await openStored(flags);
   return {
     list: (filter) => store.listRuns(filter),
     async read(id) {

@@ -8,6 +8,7 @@ import { openStore } from '../hub/store/open.ts';
 import type { LoggedEvent } from '../shared/events.ts';
 import { messageOf } from '../shared/text.ts';
 import { Crew } from './crew.ts';
+import { readContract } from './contracts.ts';
 import { guides } from './guides.ts';
 import { storeIn } from './data-folder.ts';
 import type { RunHost } from './run-host.ts';
@@ -45,7 +46,7 @@ export async function openLocalHub({
   });
   const stopReceiving =
     otlpPort === undefined ? undefined : await (await import('../hub/tracing/receiver.ts')).receiveSpans(hub, otlpPort);
-  const services: Services = { hub, project, guides };
+  const services: Services = { hub, project, guides, readContract };
   const crew = new Crew({ connect: () => connectInMemory(services) }, agents || []);
   if (agents) {
     hub.on('starting', (request) => crew.prepareFor(request));

@@ -38,6 +38,14 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+export function percentage(text: string): number {
+  const percent = /^\d+(\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Infinity;
+  // 0.8 is far likelier to mean 80 than a gate that anything passes.
+  if (percent > 100 || (percent > 0 && percent < 1))
+    throw new InvalidArgumentError('Give a percentage up to 100, such as 80.');
+  return percent;
+}
+
 export function projectFlags(command: Command): Command {
   return command
     .option('--config <file>', 'the config; by default the nearest throughline.config.yaml')

@@ -8,6 +8,7 @@ import {
   archiveFlags,
   CLIENTS,
   dataFlags,
+  percentage,
   projectFlags,
   repeatable,
   reportFlags,
@@ -97,9 +98,23 @@ export async function main(argv: string[]): Promise<number> {
     "Print a stored run's verdict and evidence; by default the latest run's",
     async () => (await import('./commands/show.ts')).show,
     archiveFlags,
-  ).addOption(
-    new Option('--reporter <name>', 'the form; otlp is the run as a trace').choices(['list', 'json', 'otlp']),
-  );
+  )
+    .addOption(
+      new Option('--reporter <name>', 'the form; otlp is the run as a trace').choices(['list', 'json', 'otlp']),
+    )
+    .addOption(new Option('--open', 'open its HTML report in the browser').conflicts('reporter'));
+
+  command(
+    'coverage',
+    'Show which hand-offs the stored runs verified, only exercised, or never touched',
+    async () => (await import('./commands/coverage.ts')).coverage,
+    projectFlags,
+    storeFlags,
+  )
+    .option('--min <percent>', 'fail if a smaller share is verified', percentage)
+    .option('--last <count>', 'how many of the latest runs to look at; 500 by default', wholeNumber(1, 100_000))
+    .option('--build <id>', 'only the runs of this build')
+    .addOption(new Option('--reporter <name>', 'the form').choices(['list', 'json']));
 
   command(
     'check [paths...]',

@@ -49,7 +49,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
     });
     // All of them, since a run that another hub began may need any.
     if (flags.agents) await local.crew.enlist(local.crew.names);
-    console.log(`The hub is at ${listener.url} (MCP at ${listener.url}/mcp).`);
+    console.log(`The hub is at ${listener.url} (dashboard at /, MCP at ${listener.url}/mcp).`);
     await aborted(signal);
     logger.info('draining');
     await Promise.all([local.crew.stop(DRAIN_MS), drain(hub)]);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { saveArtifacts } from '../../hub/report/artifact-files.ts';
+import { safeName, saveArtifacts } from '../../hub/report/artifact-files.ts';
 import { evidenceLines } from '../../hub/report/evidence-text.ts';
+import { writeReport } from '../../hub/report/html.ts';
 import { jsonReporter } from '../../hub/report/json.ts';
 import type { FinishedRun } from '../../hub/report/reporter.ts';
 import { colorsFor, shortPath } from '../../hub/report/terminal-text.ts';
@@ -10,9 +11,11 @@ import { Refusal } from '../../shared/refusal.ts';
 import { listOf } from '../../shared/text.ts';
 import { type Archive, type ArchiveFlags, openArchive } from '../archive.ts';
 import { EXIT } from '../exit-codes.ts';
+import { openInBrowser } from '../open-file.ts';
 
 interface ShowFlags extends ArchiveFlags {
   reporter?: 'list' | 'json' | 'otlp';
+  open?: boolean;
 }
 
 const MOST_NAMED = 5;
@@ -21,7 +24,8 @@ export async function show(prefix: string | undefined, flags: ShowFlags): Promis
   const archive = await openArchive(flags);
   try {
     const run = await archive.read(await findRun(archive, prefix));
-    if (flags.reporter === 'json') await jsonReporter((text) => process.stdout.write(text)).end?.([run]);
+    if (flags.open) await openReport(run, flags);
+    else if (flags.reporter === 'json') await jsonReporter((text) => process.stdout.write(text)).end?.([run]);
     else if (flags.reporter === 'otlp') console.log(JSON.stringify(traceOf(await run.readLog(), run.verdict)));
     else process.stdout.write(await textOf(run, flags));
     return EXIT.passed;
@@ -40,6 +44,14 @@ async function findRun(archive: Archive, prefix: string | undefined): Promise<st
   if (first) return first.id;
   const message = prefix === undefined ? 'There are no runs yet.' : `There is no run ${prefix}.`;
   throw new Refusal('unknown-run', message, 'List them with `throughline runs`.');
+}
+
+async function openReport(run: FinishedRun, { data }: ShowFlags): Promise<void> {
+  const file = join(data, 'artifacts', `${safeName(run.verdict.id)}.html`);
+  await writeReport(file, [run]);
+  console.log(`Report: ${shortPath(file)}`);
+  if (!(await openInBrowser(file)))
+    console.error('No browser could be started. Open the file yourself, or set BROWSER.');
 }
 
 async function textOf(run: FinishedRun, { data }: ShowFlags): Promise<string> {

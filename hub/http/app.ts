@@ -6,6 +6,7 @@ import { httpHandler } from '../mcp/server.ts';
 import type { Services } from '../mcp/tool.ts';
 import { createMetrics } from '../telemetry/metrics.ts';
 import { traceRoutes } from '../tracing/receiver.ts';
+import { dashboardRoutes } from './dashboard-routes.ts';
 import { admit, checkOrigin, type Guarded, type GuardOptions, needs } from './guard.ts';
 import { operatorRoutes } from './operator-routes.ts';
 
@@ -33,6 +34,7 @@ export function createApp(services: Services, guard: GuardOptions): Hono<Guarded
       .all('/mcp', (context) => mcp(context.req.raw, context.get('caller'), context.get('message')))
       .use('/v1/traces', needs('telemetry'))
       .route('/v1/traces', traceRoutes(hub))
+      .route('/', dashboardRoutes(services))
       .route('/api', operatorRoutes(hub))
       .get('/metrics', needs('telemetry', 'client'), async (context) =>
         context.text(await metrics.metrics(), 200, { 'content-type': metrics.contentType }),

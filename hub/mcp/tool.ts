@@ -4,6 +4,7 @@ import type { System } from '../../shared/system.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Hub } from '../engine/hub.ts';
 import type { Project, ProjectOptions } from '../journey/project.ts';
+import type { ContractReader } from '../report/survey.ts';
 
 /** What `describe` tells of a layer beyond its manifest. */
 export interface LayerGuide {
@@ -18,6 +19,7 @@ export interface Services {
   hub: Hub;
   project: ProjectOptions;
   guides?: Record<string, LayerGuide>;
+  readContract?: ContractReader;
   /** Brings up the systems that the config's `start` names, before anything is asked of them. */
   launch?: (project: Project) => Promise<void>;
 }

@@ -1,5 +1,6 @@
 /** What the pages are given to draw. */
 import type { LoggedEvent } from '../../shared/events.ts';
+import type { WaitingStep } from '../engine/approvals.ts';
 import type { RunRecord } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 
@@ -17,6 +18,13 @@ export interface ReportExtras {}
 
 export interface ReportIndex extends ReportExtras {
   runs: RunRow[];
+}
+
+export interface HubStatus {
+  /** What the viewer's token allows. */
+  may: { run: boolean; approve: boolean };
+  agents: { name: string; version?: string; layers: string[]; observes: boolean; quietMs: number }[];
+  approvals: WaitingStep[];
 }
 
 /** A page shows these itself. SVG is not among them, since it can hold a script. */

@@ -35,7 +35,7 @@ function Report({ index }: { index: ReportIndex }): VNode {
         <Title text={plural(runs.length, 'run')} />
         <Tally runs={runs} />
       </div>
-      <RunList runs={runs} journeys={runs.map(({ journey }) => journey)} route={route} />
+      <RunList runs={runs} route={route} />
     </Frame>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { formatDuration } from '../../../shared/duration.ts';
 import type { RunRow } from '../page-data.ts';
 import { Empty, formatTime, Sign, Tag, useSome } from './parts.tsx';
@@ -22,8 +23,10 @@ export function Tally({ runs }: { runs: RunRow[] }): VNode {
   );
 }
 
-/** Runs with their filters. `journeys` are the names to choose from. */
-export function RunList({ runs, journeys, route }: { runs: RunRow[]; journeys: string[]; route: Route }): VNode {
+export function RunList({ runs, route }: { runs: RunRow[]; route: Route }): VNode {
+  // A name stays on offer when a filter has taken its runs away.
+  const journeys = useRef(new Set(route.journey ? [route.journey] : [])).current;
+  for (const { journey } of runs) journeys.add(journey);
   const found = runs.filter((run) => fits(run, route));
   const [shown, more] = useSome(found);
   const choice = (key: 'outcome' | 'journey', label: string, all: readonly string[]): VNode => (
@@ -49,7 +52,7 @@ export function RunList({ runs, journeys, route }: { runs: RunRow[]; journeys: s
           onInput={({ currentTarget }) => amend({ q: currentTarget.value })}
         />
         {choice('outcome', 'Outcome', OUTCOMES)}
-        {choice('journey', 'Journey', [...new Set(journeys)].sort())}
+        {choice('journey', 'Journey', [...journeys].sort())}
         <span class="quiet" role="status">
           {found.length} of {runs.length}
         </span>

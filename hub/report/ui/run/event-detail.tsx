@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { formatDuration } from '../../../../shared/duration.ts';
 import type { Check, LoggedEvent } from '../../../../shared/events.ts';
-import { formatPath, parseJson } from '../../../../shared/json.ts';
+import { formatPath } from '../../../../shared/json.ts';
 import type { Observation, ObservationOf } from '../../../../shared/observation.ts';
 import { show } from '../../../../shared/text.ts';
 import { describeEvent } from '../../event-text.ts';
 import { isPicture } from '../../page-data.ts';
 import { Code, Empty, Problem, Sign, Table, useSome } from '../parts.tsx';
+import { readable } from '../readable.ts';
 import { FactHops } from './facts.tsx';
 import type { OfRun } from './run.ts';
 
@@ -126,12 +127,4 @@ function headerLines(headers: Record<string, string> = {}): string {
   return Object.entries(headers)
     .map(([name, value]) => `${name}: ${value}`)
     .join('\n');
-}
-
-function readable(body = ''): unknown {
-  try {
-    return /^\s*[[{]/.test(body) ? parseJson(body) : body;
-  } catch {
-    return body;
-  }
 }

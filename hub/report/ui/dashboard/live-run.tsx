@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import type { LoggedEvent } from '../../../../shared/events.ts';
+import type { Verdict } from '../../../verdict/verdict.ts';
+import type { RunData } from '../../page-data.ts';
+import { Problem } from '../parts.tsx';
+import { RunView } from '../run/run-view.tsx';
+import { useLoaded } from '../use-loaded.ts';
+import { Approvals, Cancel } from './actions.tsx';
+import { ask, runPath, type ViewProps } from './hub-client.ts';
+
+const WAIT_MS = 2000;
+const PAUSE_MS = 300;
+
+async function catchUp(id: string, { log: known = [] }: Partial<RunData> = {}): Promise<RunData> {
+  const waitMs = known.length > 0 ? WAIT_MS : 0;
+  const { events } = await ask<{ events: LoggedEvent[] }>(
+    `${runPath(id)}/events?after=${known.length}&waitMs=${waitMs}`,
+  );
+  const verdict = await ask<Verdict>(runPath(id));
+  const log = [...known, ...events];
+  const files = log.flatMap((event) => {
+    const seen = event.type === 'observed' ? event.observation : undefined;
+    return seen?.kind === 'artifact'
+      ? [[seen.id, `${runPath(id)}/artifacts/${encodeURIComponent(seen.id)}`] as const]
+      : [];
+  });
+  return { verdict, log, files: Object.fromEntries(files) };
+}
+
+export function LiveRun({ id, status, route }: ViewProps & { id: string }): VNode {
+  const { value, problem } = useLoaded<RunData>(
+    id,
+    (last) => catchUp(id, last),
+    (last) => (last?.log.at(-1)?.type === 'run-ended' ? undefined : last ? PAUSE_MS : WAIT_MS),
+  );
+  if (!value) return <Problem text={problem} />;
+  return (
+    <RunView data={value} route={route}>
+      {value.verdict.outcome === 'running' && (
+        <>
+          <Approvals waiting={status.approvals.filter(({ runId }) => runId === id)} allowed={status.may.approve} />
+          {status.may.run && <Cancel id={id} />}
+        </>
+      )}
+    </RunView>
+  );
+}
