@@ -19,7 +19,9 @@ export async function execute(
   const work = async (): Promise<void> => {
     for (const [index, create] of waiting) {
       if (signal?.aborted) return;
-      const request = create();
+      const created = create();
+      const request =
+        index + workers < runs.length ? { ...created, options: { ...created.options, more: true } } : created;
       const run = await host.run(request, (events) => reporter.events(request.header.id, events), signal);
       finished[index] = run;
       await reporter.runEnded(run);

@@ -73,9 +73,9 @@ export class Runner {
   }
 
   #plan(suite: Suite): PlannedRuns {
-    const { tag, input, build, headed, trace } = this.#flags;
+    const { tag, input, build, headed, trace, watch } = this.#flags;
     const startedBy = attempt(() => userInfo().username).value;
-    return planRuns(suite, { tags: tag, inputs: input, build, startedBy, options: { headed, trace } });
+    return planRuns(suite, { tags: tag, inputs: input, build, startedBy, options: { headed, trace, more: watch } });
   }
 
   async #openHost(project: Project | undefined): Promise<RunHost> {

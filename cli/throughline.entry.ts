@@ -1,8 +1,14 @@
 #!/usr/bin/env node
-import { flushOutput } from './process.ts';
-import { main } from './program.ts';
+import { readFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { requireCached } from '../shared/code-cache.ts';
 
-const code = await main(process.argv);
-await flushOutput();
-// A journey's own code or an in-process app may have left a handle open, so the process is ended outright.
-process.exit(code);
+const [, , first = '', second] = process.argv;
+
+if (first === '--help' && second === undefined) {
+  // The build keeps what the command prints for `help`.
+  writeSync(1, readFileSync(join(import.meta.dirname, 'help.txt')));
+} else {
+  // All else is one CommonJS file, whose parts start only when needed, and whose compiled code can be kept.
+  requireCached(join(import.meta.dirname, 'command.cjs'), /^[a-z]+$/.exec(first)?.[0]);
+}

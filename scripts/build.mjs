@@ -22,23 +22,32 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
   console.error('Building Throughline…');
   const { build } = await import('esbuild');
   rmSync('dist', { recursive: true, force: true });
+  // Native code, and packages that find their own files at run time, stay outside.
+  const external = ['better-sqlite3', 'playwright', 'appium', 'jiti', 'pg', 'mysql2', 'pino'];
+  const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };
+  const entries = sources.filter((file) => file.endsWith('.entry.ts'));
+  const isBin = (file) => basename(file) === 'throughline.entry.ts';
   await build({
-    entryPoints: sources
-      .filter((file) => file.endsWith('.entry.ts'))
-      .map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
+    ...forNode,
+    entryPoints: entries.filter((file) => !isBin(file)).map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
     splitting: true,
     format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    // Native code, or packages that find their own files at run time.
-    external: ['better-sqlite3', 'playwright', 'appium', 'jiti', 'pg', 'mysql2', 'pino', 'supertest'],
     banner: {
       js: "import { createRequire as createRequireForBundle } from 'node:module'; const require = createRequireForBundle(import.meta.url);",
     },
-    logLevel: 'warning',
+  });
+  await build({ ...forNode, entryPoints: entries.filter(isBin), outfile: 'dist/throughline.js', format: 'esm' });
+  await build({
+    ...forNode,
+    entryPoints: ['cli/command.ts'],
+    outfile: 'dist/command.cjs',
+    format: 'cjs',
+    minifyWhitespace: true,
+    lineLimit: 200,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
   });
   // `NAME.page.ts` runs inside a page under test, as a script that declares one variable, NAME.
   for (const file of sources.filter((source) => source.endsWith('.page.ts'))) {
@@ -56,6 +65,7 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     target: 'es2022',
     logLevel: 'warning',
   });
+  writeFileSync('dist/help.txt', execFileSync(process.execPath, ['dist/command.cjs', 'help']));
   const { editorSchemas } = await import('../dist/editor-schemas.js');
   for (const [name, schema] of Object.entries(editorSchemas()))
     writeFileSync(join('dist', name), JSON.stringify(schema));

@@ -130,7 +130,14 @@ export type RunEvent =
       /** Why it is offered again. */
       reason?: 'eventually' | 'holds' | 'settling' | 'retry' | 'lease-lost' | 'agents-busy';
     }
-  | { type: 'step-claimed'; step: string; agent: { id: string; name: string; version?: string }; until: number }
+  | {
+      type: 'step-claimed';
+      step: string;
+      agent: { id: string; name: string; version?: string };
+      /** A hash of the lease, which alone gives no rights. */
+      lease: string;
+      until: number;
+    }
   | { type: 'lease-confirmed'; step: string; until: number }
   | { type: 'lease-revoked'; step: string; reason: string }
   | { type: 'observed'; step: string; observation: Observation }

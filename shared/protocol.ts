@@ -89,6 +89,8 @@ export type AgentToolArguments<Tool extends AgentTool> = z.output<(typeof agentT
 /** What the person who started the run asked of the agents. */
 export interface RunOptions {
   headed?: boolean;
+  /** Another run is likely to follow, so it pays to have a fresh browser ready. */
+  more?: boolean;
   /** Keep a browser trace. It holds typed secrets in clear, so it is off unless asked for. */
   trace?: boolean;
   /** Take an accessibility snapshot after every page step, not only a failed one. */

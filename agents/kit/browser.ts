@@ -1,7 +1,7 @@
 /** Finds the Chromium and the chromedriver on this machine, and says how Chromium is started. */
 import { accessSync, constants, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
+import { requireCached } from '../../shared/code-cache.ts';
 import { StepFailure } from './failure.ts';
 
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome', 'chrome'];
@@ -70,8 +70,11 @@ function chromiumInstalls(): string[] {
 
 /** Playwright takes half a second to load, so it is asked last. */
 function playwrightDownload(): string {
-  const playwright = createRequire(import.meta.url)('playwright') as typeof import('playwright');
-  return playwright.chromium.executablePath();
+  return loadPlaywright().chromium.executablePath();
+}
+
+export function loadPlaywright(): typeof import('playwright') {
+  return requireCached('playwright') as typeof import('playwright');
 }
 
 /** The first of these that can be run. A bare name is looked for on the PATH. */

@@ -56,7 +56,9 @@ export function createMobileAgent(): Agent {
           () => emulate(emulation),
           (spare) => spare.url(),
         );
-      return emulated.perform(step, settings, emulation, take);
+      return emulated.perform(step, settings, emulation, take).finally(() => {
+        if (step.options.more) spares.prepare(emulation, () => emulate(emulation)).catch(() => {});
+      });
     },
     async warm(systems, options) {
       const system = systems.find(({ settings }) => phoneKindOf(settings) === 'emulated');

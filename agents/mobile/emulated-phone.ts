@@ -4,7 +4,7 @@
  */
 import type { Browser } from 'playwright';
 import type { JsonObject } from '../../shared/json.ts';
-import { chromiumArguments, findChromedriver, requireChromium } from '../kit/browser.ts';
+import { chromiumArguments, findChromedriver, requireChromium, loadPlaywright } from '../kit/browser.ts';
 import { StepFailure } from '../kit/failure.ts';
 import type { Network } from '../kit/page/network.ts';
 import { Watch } from '../kit/page/watch/watch.ts';
@@ -30,7 +30,7 @@ export async function openEmulatedPhone(
   emulation: Emulation,
 ): Promise<PhoneDriver> {
   const capabilities = await chromiumCapabilities(emulation);
-  const [{ url }, { chromium }] = await Promise.all([server(), import('playwright')]);
+  const [{ url }, { chromium }] = await Promise.all([server(), Promise.resolve().then(loadPlaywright)]);
   const session = await WebDriverSession.start(url, capabilities);
   try {
     const { locale, timezone } = emulation;

@@ -44,7 +44,9 @@ export function createWebAgent(): Agent {
           () => open(profile),
           async (spare) => !spare.isLost(),
         );
-      return drivers.perform(step, settingsOf(webSettings, step.system), profile, take);
+      return drivers.perform(step, settingsOf(webSettings, step.system), profile, take).finally(() => {
+        if (step.options.more) spares.prepare(profile, () => open(profile)).catch(() => {});
+      });
     },
     async warm(systems, options) {
       const system = systems.find(({ settings }) => webManifest.system?.fits(settings));

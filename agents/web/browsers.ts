@@ -1,7 +1,7 @@
 /** The browser processes of a web agent: one of each kind, shared by all its runs. */
 import type { Browser } from 'playwright';
 import { messageOf } from '../../shared/text.ts';
-import { chromiumArguments, requireChromium } from '../kit/browser.ts';
+import { chromiumArguments, loadPlaywright, requireChromium } from '../kit/browser.ts';
 import { StepFailure } from '../kit/failure.ts';
 import { headlineOf } from './errors.ts';
 import type { WebSettings } from './manifest.ts';
@@ -30,7 +30,7 @@ export class Browsers {
 
 async function launch(engine: Engine, headed: boolean): Promise<Browser> {
   const own = engine === 'chromium' ? { executablePath: requireChromium(), args: chromiumArguments() } : {};
-  const playwright = await import('playwright');
+  const playwright = loadPlaywright();
   try {
     // Ctrl-C must leave the browser running, for the run's `finally` steps. It ends by itself when this process does.
     const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };

@@ -1,5 +1,5 @@
 /** Where agents get work and hand it back: the hub's side of the agent protocol. */
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { LoggedEvent } from '../../shared/events.ts';
 import { type Json, scalarsOf } from '../../shared/json.ts';
 import { type AgentToolArguments, type AgentToolOutputs, type EventPage, MAX_WAIT_MS } from '../../shared/protocol.ts';
@@ -10,9 +10,11 @@ import { claim, complete, heartbeat, leaseEnded, publish } from '../run/commands
 import { ON_REQUEST, WITH_CLAIM } from '../run/context.ts';
 import { holderOf } from '../run/lease.ts';
 import { claimedStep } from '../run/offers.ts';
+import type { Transition } from '../run/transition.ts';
 import type { AgentRecord, Store } from '../store/store.ts';
+import type { LiveRun } from './live-run.ts';
 import { queuesOf, type Roster } from './roster.ts';
-import type { Command, Runs } from './runs.ts';
+import type { Runs } from './runs.ts';
 import type { WaitingRoom } from './waiting-room.ts';
 
 type Claim = Omit<AgentToolOutputs['claim_step'], 'release'>;
@@ -67,9 +69,9 @@ export class Desk {
   }
 
   async heartbeat({ lease }: AgentToolArguments<'heartbeat'>): Promise<AgentToolOutputs['heartbeat']> {
-    const beat = await this.#under(lease, (transition) => ({
-      answer: heartbeat(transition, lease),
-      agentId: holderOf(transition.state, lease)?.work.lease?.agentId,
+    const beat = await this.#under(lease, (transition, token) => ({
+      answer: heartbeat(transition, token),
+      agentId: holderOf(transition.state, token)?.work.lease?.agentId,
     }));
     // An agent with its hands full asks for no work, yet is there.
     if (beat?.agentId !== undefined) await this.#options.roster.greet(beat.agentId).catch(() => {});
@@ -77,8 +79,8 @@ export class Desk {
   }
 
   async context({ lease, after }: AgentToolArguments<'get_context'>): Promise<AgentToolOutputs['get_context']> {
-    const context = await this.#under(lease, ({ state }, run) => {
-      if (!holderOf(state, lease)) return undefined;
+    const context = await this.#under(lease, ({ state }, token, run) => {
+      if (!holderOf(state, token)) return undefined;
       return after === undefined
         ? run.context.view(ON_REQUEST)
         : { ...run.context.view(WITH_CLAIM), ...pageOf(run.log, after) };
@@ -93,7 +95,7 @@ export class Desk {
     ...publication
   }: AgentToolArguments<'publish'>): Promise<AgentToolOutputs['publish']> {
     refuseDeep(publication);
-    const answer = await this.#under(lease, (transition) => publish(transition, lease, publication));
+    const answer = await this.#under(lease, (transition, token) => publish(transition, token, publication));
     if (!answer) throw leaseEnded();
     if (artifact)
       await this.#options.store.putArtifact(
@@ -113,11 +115,16 @@ export class Desk {
       throw new Refusal('no-result', 'The completion says nothing of how the step went.', 'Give `result` or `error`.');
     }
     refuseDeep(completion);
-    return (await this.#under(lease, (transition) => complete(transition, lease, completion))) ?? { accepted: false };
+    return (
+      (await this.#under(lease, (transition, token) => complete(transition, token, completion))) ?? { accepted: false }
+    );
   }
 
-  #under<Answer>(lease: string, command: Command<Answer>): Promise<Answer | undefined> {
-    return this.#options.runs.change(runOf(lease), command);
+  #under<Answer>(
+    lease: string,
+    command: (transition: Transition, token: string, run: LiveRun) => Answer,
+  ): Promise<Answer | undefined> {
+    return this.#options.runs.change(runOf(lease), (transition, run) => command(transition, tokenOf(lease), run));
   }
 
   async #claimOffered(agent: AgentRecord, own: string[], masked: boolean): Promise<Claim | undefined> {
@@ -144,7 +151,7 @@ export class Desk {
   ): Promise<Claim | undefined> {
     const lease = `${runId}.${randomUUID()}`;
     return this.#options.runs.change(runId, (transition, run): Claim | undefined => {
-      const node = claim(transition, step, { id, name, version, layers, queues: own }, lease);
+      const node = claim(transition, step, { id, name, version, layers, queues: own }, tokenOf(lease));
       if (!node) return undefined;
       const { state } = transition;
       if (node.phase === 'review') {
@@ -173,6 +180,11 @@ function refuseDeep(value: unknown, depth = 0): void {
 /** A lease starts with its run's id, so any hub can find the run. */
 function runOf(lease: string): string {
   return lease.split('.', 1)[0] ?? '';
+}
+
+/** What the core and the log know a lease by. */
+function tokenOf(lease: string): string {
+  return hash('sha256', lease).slice(0, 32);
 }
 
 function pageOf(log: LoggedEvent[], after: number): EventPage {

@@ -7,7 +7,7 @@ import type { CoreEvent } from '../run/state.ts';
 
 /** Fields whose values are ours, and must survive a secret that happens to be "api" or "passed". */
 const STRUCTURE = new Set(
-  'type step parent id ref kind outcome layer phase effect from level reason skipped failure as severity risk actor system mediaType method action hash traceId requestId'.split(
+  'type step parent id ref kind outcome layer phase effect from level reason skipped failure as severity risk actor system mediaType method action hash lease traceId requestId'.split(
     ' ',
   ),
 );

@@ -104,7 +104,7 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
       const agentId = event.agent.id;
       node.status = 'claimed';
       work.lease = {
-        token: event.hidden?.lease ?? '',
+        token: event.lease,
         agentId,
         claimedAt: event.at,
         until: event.until,

@@ -52,7 +52,14 @@ export function claim(
   const until = now + (node.step.leaseMs ?? LIMITS.leaseMs);
   const schemas = layers?.find(({ name }) => name === node.step.layer);
   const resultSchema = schemas?.result as Json | undefined;
-  transition.emit({ type: 'step-claimed', step: stepId, agent, until, hidden: { lease, resultSchema } });
+  transition.emit({
+    type: 'step-claimed',
+    step: stepId,
+    agent,
+    lease,
+    until,
+    ...(resultSchema && { hidden: { resultSchema } }),
+  });
   const misfits = schemas?.input ? schemaViolations(schemas.input as Json, node.work.input) : [];
   if (misfits.length === 0) return node;
   const message = `The input does not fit what ${agent.name} registered for ${node.step.layer}: ${misfits.join('; ')}.`;

@@ -89,7 +89,7 @@ function outcomeOf({ work: { last } }: Leaf): StepOutcome {
 function nextAttempt(state: RunState, node: Leaf, now: number): Again | undefined {
   const { step, work } = node;
   const poll = (reason: Again['reason'], until: number): Again | undefined => {
-    const pause = Math.min(LIMITS.longestPollMs, LIMITS.firstPollMs * 1.5 ** (work.attempt - 1));
+    const pause = Math.min(LIMITS.longestPollMs, LIMITS.firstPollMs * 1.25 ** (work.attempt - 1));
     return now < until ? { reason, at: Math.min(until, now + Math.round(pause)) } : undefined;
   };
   if (work.last?.passed) return poll('holds', work.afterSkip ? 0 : (work.heldSince ?? 0) + (step.holdsMs ?? 0));

@@ -9,7 +9,6 @@ import type { Tracing } from './spans.ts';
 /** What an event holds for the core alone. It is sealed while the run lasts, and never enters the log. */
 export interface Hidden {
   request?: RunRequest;
-  lease?: string;
   /** What the claiming agent registered as the shape of its results. */
   resultSchema?: Json;
   session?: SessionChanges;

@@ -7,8 +7,8 @@ export type Statement = readonly [sql: string, values?: readonly SqlValue[]];
 export interface Driver {
   /** The column type for bytes. */
   blob: string;
-  /** What follows a subquery that picks work, so that takers pass over one another's rows. */
-  skipLocked: string;
+  /** What follows a subquery that picks work, so that takers pass over one another's rows; if there is such a thing. */
+  skipLocked?: string;
   /** What makes hubs that start together migrate one after another, where transactions alone do not. */
   migrationLock: Statement[];
   /** A quick way to reach the other hubs, where the engine has one. */

@@ -13,6 +13,10 @@ const RESERVATION_MS = 1000;
 /** A hint must stay small; polling finds the rest. */
 const HINTED = 20;
 
+const TAKERS_AT_ONCE = 16;
+
+type Taken = { runId: string; step: string };
+
 const RUN_COLUMNS = `id, pool, journey, environment, build, request_id as "requestId", started_at as "startedAt",
   ended_at as "endedAt", outcome, summary`;
 
@@ -22,6 +26,7 @@ export class SqlStore implements Store {
   readonly trouble: () => Trouble | undefined;
   readonly #driver: Driver;
   readonly #sender = randomUUID();
+  #reserved: (Taken & { until: number })[] = [];
 
   constructor(driver: Driver) {
     ({ driver: this.#driver, trouble: this.trouble } = watchForTrouble(driver));
@@ -37,6 +42,7 @@ export class SqlStore implements Store {
 
   commit(change: Change): Promise<boolean> {
     const { runId, offers: { list = [] } = {}, ended } = change;
+    if (change.offers) this.#reserved = this.#reserved.filter((reserved) => reserved.runId !== runId);
     const offers = list.slice(0, HINTED).map(({ queue, readyAt }) => ({ queue: queue.slice(0, 200), readyAt }));
     const hint: Hint = { runId, offers, ended: ended?.agents.slice(0, HINTED) };
     const notice = (offers.length > 0 || ended) && this.#driver.hints?.send(this.#sender + JSON.stringify(hint));
@@ -123,16 +129,28 @@ export class SqlStore implements Store {
   }
 
   async takeOffer(pool: string, queues: readonly string[], now: number): ReturnType<Store['takeOffer']> {
-    const ready = `select run_id, step from offers where pool = ? and queue in (${queues.map(() => '?').join(', ')})
-      and ready_at <= ? order by ready_at limit 1`;
+    const ready = `from offers where pool = ? and queue in (${queues.map(() => '?').join(', ')}) and ready_at <= ? order by ready_at`;
     const values = [pool, ...queues, now];
-    // Most polls find nothing, and looking takes no write lock.
-    if ((await this.#driver.query(ready, values)).length === 0) return undefined;
-    const [taken] = await this.#driver.query<{ runId: string; step: string }>(
-      `update offers set ready_at = ? where (run_id, step) in (${ready} ${this.#driver.skipLocked}) returning run_id as "runId", step`,
+    const { skipLocked } = this.#driver;
+    if (skipLocked === undefined)
+      return this.#reserveHere(`select run_id as "runId", step ${ready} limit ?`, values, now);
+    const [taken] = await this.#driver.query<Taken>(
+      `update offers set ready_at = ? where (run_id, step) in (select run_id, step ${ready} limit 1 ${skipLocked})
+       returning run_id as "runId", step`,
       [now + RESERVATION_MS, ...values],
     );
     return taken;
+  }
+
+  /** With one writer at a time, a reservation is not worth a write. Two processes may then race, which `commit` settles. */
+  async #reserveHere(sql: string, values: SqlValue[], now: number): Promise<Taken | undefined> {
+    this.#reserved = this.#reserved.filter(({ until }) => until > now);
+    const offers = await this.#driver.query<Taken>(sql, [...values, this.#reserved.length + TAKERS_AT_ONCE]);
+    const free = offers.find(
+      (offer) => !this.#reserved.some(({ runId, step }) => runId === offer.runId && step === offer.step),
+    );
+    if (free) this.#reserved.push({ ...free, until: now + RESERVATION_MS });
+    return free;
   }
 
   async waitingWork(pool: string, now: number): ReturnType<Store['waitingWork']> {

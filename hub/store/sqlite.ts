@@ -8,6 +8,8 @@ export async function sqliteDriver(file: string): Promise<Driver> {
   await useWriteAheadLog(database);
   // A commit then survives the process being killed; only a power cut can lose the last few.
   database.pragma('synchronous = normal');
+  // Each checkpoint waits for the disk, so there are fewer of them.
+  database.pragma('wal_autocheckpoint = 4000');
   const prepared = new Map<string, Database.Statement<SqlValue[]>>();
 
   function run(...[sql, values = []]: Statement): unknown[] {
@@ -24,7 +26,6 @@ export async function sqliteDriver(file: string): Promise<Driver> {
 
   return {
     blob: 'blob',
-    skipLocked: '',
     migrationLock: [],
     query: async <Row>(...statement: Statement) => run(...statement) as Row[],
     async transact(statements) {

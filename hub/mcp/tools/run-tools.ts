@@ -32,7 +32,11 @@ export const runTools: Tool[] = [
       if (path !== undefined && source !== undefined)
         throw new Refusal('bad-arguments', 'Which journey?', 'Give `path` or `source`, not both.');
       const client = await ClientProject.open(context);
-      const runs = client.prepare(await client.load({ path, source }), { inputs, startedBy: context.caller.name });
+      const runs = client.prepare(await client.load({ path, source }), {
+        inputs,
+        startedBy: context.caller.name,
+        options: { more: true },
+      });
       await context.launch?.(client.project);
       const key = requestId ?? randomUUID();
       const verdicts = await runInTurn(runs, key, until, context);

@@ -64,7 +64,7 @@ export function storeSuite(emptyStore: () => Promise<{ url: string; sql: (text: 
     expect(await store.takeOffer('p', ['q'], 50)).toEqual({ runId: 'a', step: 'old' });
     const taken = await Promise.all([1, 2, 3].map(() => store.takeOffer('p', ['q', 'z'], 50)));
     expect(taken.filter(Boolean)).toEqual([{ runId: 'a', step: 'new' }]);
-    expect((await store.waitingWork('p', 50)).queues).toEqual(['r']);
+    expect((await store.waitingWork('p', 5)).queues).toEqual(['r']);
     expect(await store.takeOffer('p', ['q'], 5000)).toBeDefined();
   });
 
