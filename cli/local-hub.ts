@@ -1,7 +1,7 @@
 /** A hub in this process, with its agents. */
 import type { Agent } from '../agents/kit/agent.ts';
 import { Hub, type HubOptions } from '../hub/engine/hub.ts';
-import type { ProjectOptions } from '../hub/journey/project.ts';
+import type { Project, ProjectOptions } from '../hub/journey/project.ts';
 import { connectInMemory } from '../hub/mcp/server.ts';
 import type { Services } from '../hub/mcp/tool.ts';
 import { openStore } from '../hub/store/open.ts';
@@ -21,6 +21,8 @@ export interface LocalHubOptions extends Pick<HubOptions, 'key' | 'settings' | '
   agents?: readonly Agent[] | false;
   /** Where to receive spans, for a hub that is not served. */
   otlpPort?: number;
+  /** The project whose proxies it starts. */
+  proxiesOf?: Project;
 }
 
 export interface LocalHub extends RunHost {
@@ -37,6 +39,7 @@ export async function openLocalHub({
   settings,
   onError = report,
   otlpPort,
+  proxiesOf,
 }: LocalHubOptions): Promise<LocalHub> {
   const hub = new Hub({
     store: await openStore(store ?? storeIn(data)),
@@ -46,6 +49,8 @@ export async function openLocalHub({
   });
   const stopReceiving =
     otlpPort === undefined ? undefined : await (await import('../hub/tracing/receiver.ts')).receiveSpans(hub, otlpPort);
+  const proxied = proxiesOf && Object.keys(proxiesOf.config.proxies).length > 0;
+  const closeProxies = proxied ? await (await import('./proxies.ts')).openProxies(hub, proxiesOf) : undefined;
   const services: Services = { hub, project, guides, readContract };
   const crew = new Crew({ connect: () => connectInMemory(services) }, agents || []);
   if (agents) {
@@ -83,6 +88,7 @@ export async function openLocalHub({
     },
     async close() {
       stopReceiving?.();
+      closeProxies?.();
       await crew.stop();
       await hub.close();
     },

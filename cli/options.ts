@@ -46,6 +46,17 @@ export function percentage(text: string): number {
   return percent;
 }
 
+/** Repeatable, and with commas. */
+export function choices(flags: string, description: string, names: readonly string[]): Option {
+  return new Option(flags, `${description}: ${names.join(', ')}; may be repeated`).argParser(
+    (value, earlier: string[] | undefined) => {
+      const given = value.split(',');
+      if (!given.every((name) => names.includes(name))) throw new InvalidArgumentError(`Use ${names.join(', ')}.`);
+      return [...(earlier ?? []), ...given];
+    },
+  );
+}
+
 export function projectFlags(command: Command): Command {
   return command
     .option('--config <file>', 'the config; by default the nearest throughline.config.yaml')
@@ -75,15 +86,7 @@ export function suiteFlags(command: Command): Command {
 }
 
 export function reportFlags(command: Command): Command {
-  const reporter = new Option('--reporter <name>', `${REPORTERS.join(', ')}; may be repeated`).argParser(
-    (value, earlier: string[] | undefined) => {
-      const names = value.split(',');
-      if (!names.every((name) => REPORTERS.includes(name as ReporterName)))
-        throw new InvalidArgumentError(`Use ${REPORTERS.join(', ')}.`);
-      return [...(earlier ?? []), ...names];
-    },
-  );
   return command
-    .addOption(reporter)
+    .addOption(choices('--reporter <name>', 'the form', REPORTERS))
     .option('--out <dir>', 'the folder for report files; by default `report` within --data');
 }

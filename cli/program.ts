@@ -16,6 +16,7 @@ import {
   suiteFlags,
   wholeNumber,
 } from './options.ts';
+import { resilienceFlags } from './resilience-flags.ts';
 
 /** Takes the command's arguments, then its flags, and gives the exit code. */
 type Action = (...given: never[]) => Promise<number>;
@@ -78,6 +79,15 @@ export async function main(argv: string[]): Promise<number> {
     .option('--timezone <zone>', "for --cron; by default the machine's")
     .option('--webhook <url>', 'post JSON here; may be repeated', repeatable)
     .option('--slack <url>', "post in Slack's shape here; may be repeated", repeatable);
+
+  command(
+    'resilience <journey>',
+    'Break each hand-off of a journey on purpose, and see what the system does',
+    async () => (await import('./commands/resilience.ts')).resilience,
+    projectFlags,
+    dataFlags,
+    resilienceFlags,
+  );
 
   command('runs', 'List stored runs, newest first', async () => (await import('./commands/runs.ts')).runs, archiveFlags)
     .option('--journey <name>', 'only runs of this journey')

@@ -47,16 +47,25 @@ export class Runner {
     return !hasErrors(problems);
   }
 
-  async run(suite: Suite, ...listeners: Reporter[]): Promise<number> {
-    const { workers = 1 } = this.#flags;
-    const signal = this.#signal;
+  /** Brings up the systems and the hub for a suite. Undefined if it cannot run, when its problems have been reported. */
+  async prepare(suite: Suite): Promise<{ runs: PlannedRuns['runs']; host: RunHost } | undefined> {
     const { runs, projects, problems } = this.#plan(suite);
     await printProblems(problems, process.stderr);
     if (hasErrors(problems)) return this.#refuse(problems);
-    if (projects.some(({ config }) => config.start.length > 0)) {
-      this.#stopSystems ??= await (await import('./launch.ts')).launchSystems(projects, signal);
-    }
+    // The hub is first, since a system may call one of its proxies as it starts.
     const host = (this.#host ??= await this.#openHost(projects[0]));
+    if (projects.some(({ config }) => config.start.length > 0)) {
+      this.#stopSystems ??= await (await import('./launch.ts')).launchSystems(projects, this.#signal);
+    }
+    return { runs, host };
+  }
+
+  async run(suite: Suite, ...listeners: Reporter[]): Promise<number> {
+    const { workers = 1 } = this.#flags;
+    const signal = this.#signal;
+    const ready = await this.prepare(suite);
+    if (!ready) return EXIT.invalid;
+    const { runs, host } = ready;
     const finished = await execute(runs, {
       host,
       reporter: await createReporter(this.#flags, ...listeners),
@@ -85,13 +94,13 @@ export class Runner {
       data,
       project: this.#project,
       settings: project?.config.hub,
+      proxiesOf: project,
       otlpPort: this.#flags.otlpPort ?? project?.config.tracing?.port,
     });
   }
 
-  #refuse(problems: Problem[]): number {
+  #refuse(problems: Problem[]): undefined {
     console.error(`${plural(problems.filter(({ severity }) => severity === 'error').length, 'error')}. Nothing ran.`);
     if (this.#flags.reporter?.includes('json')) reserveStdout().write(invalidReport(problems));
-    return EXIT.invalid;
   }
 }

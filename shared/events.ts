@@ -1,4 +1,5 @@
 /** The run log: every fact about a run, in order. Context, verdict and reports are all computed from it. */
+import type { Fault } from './fault.ts';
 import type { Finding } from './finding.ts';
 import type { Json, JsonObject, Path } from './json.ts';
 import type { Effect } from './manifest.ts';
@@ -99,6 +100,8 @@ export interface RunHeader {
   startedBy?: string;
   inputs: JsonObject;
   traceId?: string;
+  /** It is a resilience trial, with the fault to do in one step; or, with neither, a control. It has no history. */
+  trial?: { step?: string; fault?: Fault };
   sites: Site[];
   /** The steps as written, before `each` and `use` unfold. */
   outline: { id: string; layer: string; title: string }[];

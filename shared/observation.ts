@@ -1,5 +1,6 @@
 /** What agents saw while they worked. Times are milliseconds since the epoch, by the agent's clock. */
 import * as z from 'zod';
+import { injectionSchema } from './fault.ts';
 import { jsonField } from './fields.ts';
 
 /** Bodies and page text are cut to this many characters; a step's result is not. */
@@ -13,8 +14,9 @@ const call = z.object({
   kind: z.literal('call'),
   method: z.string(),
   url: z.string(),
-  /** `step`: the agent made it. `page`: a script did (fetch or XHR). `document`: a navigation. */
-  by: z.enum(['step', 'page', 'document', 'asset']),
+  /** `step`: the agent made it. `page`: a script did (fetch or XHR). `document`: a navigation. `service`: a proxy saw it. */
+  by: z.enum(['step', 'page', 'document', 'asset', 'service']),
+  proxy: z.string().optional(),
   /** The GraphQL operation name or the JSON-RPC method. */
   operation: z.string().optional(),
   startedAt: z.number(),
@@ -30,6 +32,8 @@ const call = z.object({
   responseBody: z.string().optional(),
   /** How the exchange broke its system's OpenAPI contract. */
   violations: z.array(z.string()).optional(),
+  /** The fault that was done to it on purpose. */
+  injected: injectionSchema.optional(),
 });
 
 const query = z.object({

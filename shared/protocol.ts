@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { ClientFolder } from './client-files.ts';
 import type { LoggedEvent } from './events.ts';
+import type { Fault } from './fault.ts';
 import { jsonField, objectField } from './fields.ts';
 import { type Finding, findingSchema } from './finding.ts';
 import { isObject, type Json, type JsonObject, textOf } from './json.ts';
@@ -119,6 +120,8 @@ export interface ClaimedStep {
   /** The run's W3C trace id. Absent when the config turns `traceparent` off. */
   traceId?: string;
   options: RunOptions;
+  /** To be done to one of the step's calls, which is then marked as `injected`. */
+  fault?: Fault;
   /** Present on a journey from an MCP client: all that it may reach, redirects and a page's own requests included. */
   confinement?: ClientFolder & { origins: string[] };
 }

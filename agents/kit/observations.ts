@@ -19,7 +19,9 @@ export function sightingsIn(events: readonly LoggedEvent[]): Sighting[] {
     if (event.type !== 'observed') return [];
     const { observation, seq, step } = event;
     const info = steps.get(step);
-    return info ? { ...observation, seq, step, info } : [];
+    // A call that was broken on purpose says nothing of the system's speed or its manners.
+    const injected = observation.kind === 'call' && observation.injected;
+    return info && !injected ? { ...observation, seq, step, info } : [];
   });
 }
 

@@ -26,7 +26,8 @@ const DRAIN_MS = 10_000;
 export async function serve(flags: ServeFlags): Promise<number> {
   const signal = interruption();
   const project = projectOptions(flags);
-  const { config, problems } = await openProject(project);
+  const opened = await openProject(project);
+  const { config, problems } = opened;
   await printProblems(problems, process.stderr);
   if (hasErrors(problems)) return EXIT.invalid;
   const logger = pino({ base: undefined }, destination({ fd: 2, sync: true }));
@@ -36,6 +37,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
     project,
     key: hubKey(),
     settings: config.hub,
+    proxiesOf: opened,
     onError,
     agents: flags.agents && [],
   });

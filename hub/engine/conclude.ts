@@ -29,7 +29,7 @@ export async function conclude(store: Store, log: LoggedEvent[], agents: string[
 /** Only a run with something to explain pays for looking back. */
 async function pastOf(store: Store, log: LoggedEvent[]): Promise<Past | undefined> {
   const [first, last] = [log[0], log.at(-1)];
-  if (first?.type !== 'run-started' || last?.type !== 'run-ended') return undefined;
+  if (first?.type !== 'run-started' || last?.type !== 'run-ended' || first.run.trial) return undefined;
   if (last.outcome === 'passed' || last.outcome === 'cancelled') return undefined;
   const { id: before, journey, environment = null } = first.run;
   const earlier = { journey, environment, before };

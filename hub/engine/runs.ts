@@ -136,5 +136,6 @@ export class Runs {
 function recordOf([first]: LoggedEvent[], given: Pick<RunRecord, 'pool' | 'requestId'>): RunRecord | undefined {
   if (first?.type !== 'run-started') return undefined;
   const { id, journey, environment, build, traceId } = first.run;
-  return { id, journey, environment, build, traceId, startedAt: first.at, outcome: 'running', ...given };
+  const trial = first.run.trial !== undefined;
+  return { id, journey, environment, build, traceId, trial, startedAt: first.at, outcome: 'running', ...given };
 }

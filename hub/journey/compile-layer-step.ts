@@ -9,6 +9,7 @@ import { CALL_KEY } from '../language/calls.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { compileSchema } from '../language/json-schema.ts';
 import { isOperatorKey } from '../language/pattern.ts';
+import { checkFault } from './check-fault.ts';
 import { checkPattern } from './check-pattern.ts';
 import type { StepSurroundings } from './compilation.ts';
 import { mayRead, refuseConfined, useSettings } from './confine.ts';
@@ -59,6 +60,7 @@ export function compileLayerStep(
   }
   checkInput(inputSpot, input, traits, around);
   checkRepeats(spot, keys, effect);
+  if (keys.fault) checkFault(spot.at('fault'), keys.fault, around);
   const { problem } = attempt(() => traits.resultSchema !== undefined && compileSchema(traits.resultSchema));
   if (problem !== undefined) inputSpot.error('bad-value', `The result's JSON Schema is not valid: ${problem}`);
 
@@ -107,6 +109,7 @@ export function compileLayerStep(
     underMs: keys.under,
     eventuallyMs: keys.eventually,
     holdsMs: keys.holds,
+    fault: keys.fault,
     retry:
       typeof keys.retry === 'number'
         ? { times: keys.retry, delayMs: RETRY_DELAY_MS }

@@ -6,7 +6,7 @@ import type { Catalog } from '../../shared/manifest.ts';
 import { suggest } from '../../shared/text.ts';
 import { fileProblem, type Problem } from './problem.ts';
 import { readSource } from './read-source.ts';
-import { configKeys, hubSchema, type HubSettings, type Launcher } from './schema.ts';
+import { configKeys, hubSchema, type HubSettings, type Launcher, type ProxySettings } from './schema.ts';
 import { Spot } from './source.ts';
 import { type DeclaredSystem, readObservers, readSystems } from './systems.ts';
 import { parseKeys } from './validate.ts';
@@ -23,6 +23,7 @@ export interface Config {
   grants: Record<string, string[]>;
   observers: Record<string, JsonObject>;
   start: Launcher[];
+  proxies: Record<string, ProxySettings>;
   traceparent: boolean;
   hub: HubSettings;
   tracing?: { port: number; wait?: number };
@@ -59,6 +60,7 @@ export async function loadConfig(
     grants: {},
     observers: {},
     start: [],
+    proxies: {},
     traceparent: true,
     hub: hubSchema.parse({}),
   };
@@ -88,6 +90,7 @@ export async function loadConfig(
     grants: keys.secrets ?? {},
     observers: readObservers(spot, catalog),
     start: keys.start ?? [],
+    proxies: keys.proxies ?? {},
     traceparent: keys.traceparent ?? true,
     hub: keys.hub ?? config.hub,
     tracing: keys.tracing,
@@ -108,6 +111,7 @@ export async function loadConfig(
       systems: new Map([...inherited, ...own]),
       protected: settings.protected ?? false,
       start: settings.start ?? [],
+      proxies: settings.proxies ?? {},
     };
   });
   for (const [secret, systems] of Object.entries(config.grants)) {

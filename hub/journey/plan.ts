@@ -1,5 +1,6 @@
 /** A journey that has been checked and can run. It is plain JSON, with each layer's defaults already worked in. */
 import type { Place, RunHeader } from '../../shared/events.ts';
+import type { Fault } from '../../shared/fault.ts';
 import type { Json, JsonObject, Path } from '../../shared/json.ts';
 import type { Effect, ImpliedCheck } from '../../shared/manifest.ts';
 import type { RunOptions } from '../../shared/protocol.ts';
@@ -57,6 +58,7 @@ export interface LayerStep extends StepBase {
   eventuallyMs?: number;
   holdsMs?: number;
   retry?: { times: number; delayMs: number };
+  fault?: Fault;
 }
 
 export interface UseStep extends StepBase {

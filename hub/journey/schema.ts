@@ -1,6 +1,7 @@
 /** The keys of journeys and of the config. Layers and observers add theirs through their manifests. */
 import * as z from 'zod';
 import { FACT_TYPES } from '../../shared/events.ts';
+import { type Fault, faultSchema } from '../../shared/fault.ts';
 import { durationField, jsonField, objectField, textField, urlField } from '../../shared/fields.ts';
 import type { Catalog } from '../../shared/manifest.ts';
 
@@ -66,6 +67,9 @@ export const layerStepKeys = {
     .union([retries, z.strictObject({ times: retries, delay: durationField.optional() })])
     .describe('How often to try again after a failure'),
   needsApproval: z.boolean().describe("Wait for an operator's consent"),
+  fault: z
+    .union([faultSchema.shape.kind.transform((kind): Fault => ({ kind })), faultSchema])
+    .describe('Break one of its calls on purpose'),
 };
 
 export const useStepKeys = {
@@ -143,11 +147,23 @@ const start = z
   ])
   .describe('Launches the system under test before a run, and stops it after');
 
+const proxy = z.strictObject({
+  port: textField.describe('Where it listens, on loopback'),
+  to: z.string().describe('The base URL of the service behind it'),
+});
+
+export type ProxySettings = z.output<typeof proxy>;
+
+const proxies = z
+  .record(z.string(), proxy)
+  .describe('Stand between two services, to record their calls and break them');
+
 export const environmentSchema = z.strictObject({
   systems: objectField.optional(),
   inherit: z.array(z.string()).optional().describe('Top-level systems that it shares'),
   protected: z.boolean().optional().describe('Every write waits for approval'),
   start: start.optional(),
+  proxies: proxies.optional(),
 });
 
 const SIZE = /^(\d+(?:\.\d+)?) ?(MB|GB)$/;
@@ -184,6 +200,7 @@ export const configKeys = {
   environments: z.record(z.string(), environmentSchema),
   journeys: z.string().describe("The journeys folder; by default the config's own"),
   start,
+  proxies,
   traceparent: z.boolean().describe('Send W3C trace context to the configured systems; true by default'),
   tracing: z
     .strictObject({

@@ -47,6 +47,7 @@ function describeObservation(seen: Observation): Lines {
     case 'call':
       return [
         `${seen.method} ${seen.url} → ${seen.failure ?? seen.status} after ${formatDuration(seen.durationMs)}`,
+        seen.injected && `injected: ${seen.injected.kind}`,
         seen.requestBody && `sent: ${seen.requestBody}`,
         seen.responseBody && `got: ${seen.responseBody}`,
       ];

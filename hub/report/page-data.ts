@@ -1,6 +1,7 @@
 /** What the pages are given to draw. */
 import type { LoggedEvent } from '../../shared/events.ts';
 import type { WaitingStep } from '../engine/approvals.ts';
+import type { Resilience } from '../resilience/report.ts';
 import type { RunRecord } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 
@@ -14,7 +15,9 @@ export interface RunData {
 }
 
 /** What a report holds beside its runs. Each part is drawn above their list. */
-export interface ReportExtras {}
+export interface ReportExtras {
+  resilience?: Resilience;
+}
 
 export interface ReportIndex extends ReportExtras {
   runs: RunRow[];

@@ -2,6 +2,7 @@
 import type { RunOutcome } from '../../shared/step.ts';
 import { beginStep, offerStep } from './begin.ts';
 import { judgeFacts } from './facts.ts';
+import { reportUnfiredFaults } from './faults.ts';
 import { endGroup } from './groups.ts';
 import { type Node, type Sequence, spansDueAt, type Tally } from './state.ts';
 import type { Transition } from './transition.ts';
@@ -24,11 +25,14 @@ export function endPhase(transition: Transition): void {
     transition.emit({ type: 'phase-started', phase: 'finally' });
     return;
   }
+  if (state.phase === 'finally') reportUnfiredFaults(transition);
   const required = Object.entries(state.request.plan.observers).flatMap(([name, { required }]) =>
     required ? name : [],
   );
   const observers = [...new Set([...transition.observers, ...required])].sort();
-  if (state.phase === 'finally' && observers.length > 0 && !state.tally.cancelled) {
+  // A trial's traffic is not the system's usual, so it is no material for a review or a baseline.
+  const reviewed = observers.length > 0 && !state.tally.cancelled && !state.request.header.trial;
+  if (state.phase === 'finally' && reviewed) {
     transition.emit({ type: 'phase-started', phase: 'review', hidden: { observers } });
   } else transition.emit({ type: 'run-ended', outcome: outcomeOf(state.tally) });
 }

@@ -127,6 +127,7 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
       return;
     case 'observed':
       work.observations++;
+      if (event.observation.kind === 'call' && event.observation.injected) work.faulted = true;
       return;
     case 'attempt-ended':
       work.lease = undefined;
@@ -237,7 +238,9 @@ function count(state: RunState, node: Node, { outcome, skipped, error, afterSkip
   if (outcome === 'unknown' && problem?.kind !== 'cancelled') tally.unsure = true;
   if (!writes || state.request.idleMs !== undefined) return;
   if (outcome === 'unknown' || (outcome === 'skipped' && skipped !== 'condition')) tally.writeMissed = true;
-  if (problem?.unsettled || problem?.kind === 'timeout') state.settleUntil = at + LIMITS.settleMs;
+  // An answer is lost on purpose only once the server has given it, so nothing is left to settle.
+  if ((problem?.unsettled || problem?.kind === 'timeout') && !node.work?.faulted)
+    state.settleUntil = at + LIMITS.settleMs;
 }
 
 function write(state: RunState, keys: string[]): void {

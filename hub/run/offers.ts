@@ -1,6 +1,7 @@
 /** The work that a run has for agents, and what an agent is handed when it takes some. */
 import type { ClaimedStep } from '../../shared/protocol.ts';
 import { siteOf, type System } from '../../shared/system.ts';
+import { pendingFault } from './faults.ts';
 import { sessionOf } from './sessions.ts';
 import type { Leaf, RunState } from './state.ts';
 
@@ -35,6 +36,7 @@ export function claimedStep(state: RunState, node: Leaf): Omit<ClaimedStep, 'sec
   const system = systems[step.system ?? -1];
   const site = system && siteOf(system);
   const origins = site ? [site.origin, ...(step.sendsSecret ? [] : site.origins)] : [];
+  const fault = pendingFault(state, node);
   return {
     runId: header.id,
     id: node.id,
@@ -50,6 +52,7 @@ export function claimedStep(state: RunState, node: Leaf): Omit<ClaimedStep, 'sec
     timeoutMs: step.timeoutMs,
     traceId: header.traceId,
     options,
+    ...(fault && fault.proxy === undefined && { fault }),
     ...(step.confined && { confinement: { origins, folder: plan.folder, configFile: plan.configFile } }),
   };
 }

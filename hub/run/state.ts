@@ -76,6 +76,8 @@ export interface Work {
   retries: number;
   lostLeases: number;
   observations: number;
+  /** Its fault has fired. */
+  faulted?: boolean;
   /** A write was skipped or lost before it began. */
   afterSkip: boolean;
 }

@@ -6,7 +6,8 @@ const MIGRATIONS: ((driver: Driver) => string[])[] = [
   ({ blob }) => [
     `create table runs (
       id text primary key, pool text not null, journey text not null, environment text, build text, request_id text unique,
-      trace_id text, started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint, bytes bigint)`,
+      trace_id text, started_at bigint not null, ended_at bigint, outcome text not null, summary text, wake_at bigint, bytes bigint,
+      trial integer not null default 0)`,
     'create index runs_by_journey on runs (journey, id)',
     'create index runs_by_outcome on runs (outcome, id)',
     'create index runs_by_trace on runs (trace_id)',

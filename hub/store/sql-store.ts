@@ -78,6 +78,7 @@ export class SqlStore implements Store {
       ['id >= ?', filter.idPrefix],
       ['id < ?', filter.idPrefix && `${filter.idPrefix}zzzzzzzzzzzzzzzzzzzzzzzz`],
       ['id < ?', filter.before],
+      ['trial = ?', (filter.idPrefix ?? filter.traceId ?? filter.requestId) === undefined ? 0 : undefined],
     ];
     const given = conditions.filter((condition): condition is [string, SqlValue] => condition[1] !== undefined);
     const where = given.map(([sql]) => sql).join(' and ') || '1 = 1';
@@ -226,8 +227,8 @@ function* statementsFor({ runId, created, events, offers, wakeAt, ended }: Chang
   if (created) {
     const { pool, journey, environment = null, build = null, requestId = null, traceId = null, startedAt } = created;
     yield [
-      "insert into runs (id, pool, journey, environment, build, request_id, trace_id, started_at, outcome) values (?, ?, ?, ?, ?, ?, ?, ?, 'running')",
-      [runId, pool, journey, environment, build, requestId, traceId, startedAt],
+      "insert into runs (id, pool, journey, environment, build, request_id, trace_id, started_at, trial, outcome) values (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running')",
+      [runId, pool, journey, environment, build, requestId, traceId, startedAt, created.trial ? 1 : 0],
     ];
   }
   if (offers || ended) yield ['delete from offers where run_id = ?', [runId]];

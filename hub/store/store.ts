@@ -23,6 +23,8 @@ export interface RunRecord {
   requestId?: string;
   /** Given when the run is made, to find it by; it is not read back. */
   traceId?: string;
+  /** A resilience trial or its control, which is listed only by its id. It is not read back either. */
+  trial?: boolean;
   startedAt: number;
   endedAt?: number;
   outcome: RunOutcome | 'running';

@@ -15,13 +15,18 @@ export function callLead(step: StepStory, call: SeenCall, trouble: Trouble, conf
     step: step.id,
     boundary: boundaryOf(step, call),
     confidence,
-    message: sentence(`${callerOf(step)} ${words}${aside(said)}`),
+    message: sentence(`${senderOf(step, call)} ${words}${aside(said)}`),
     evidence: [call.seq],
     call,
     symptom: kind === 'rejected',
   };
 }
 
+export function senderOf(step: StepStory, { proxy }: SeenCall): string {
+  return proxy === undefined ? callerOf(step) : `the service that calls ${proxy}`;
+}
+
 export function boundaryOf(step: StepStory, call: SeenCall): Cause['boundary'] {
+  if (call.proxy !== undefined) return { from: step.system ?? step.layer, to: call.proxy };
   return call.by === 'step' ? undefined : { from: step.layer, to: BEHIND_THE_PAGE };
 }

@@ -45,6 +45,8 @@ export interface Cause {
   message: string;
   /** The `seq` of each event that shows it, earliest first. */
   evidence: number[];
+  /** It lies in a call that was broken on purpose. */
+  injected?: boolean;
   /** What the system's own spans say was slow, or failed, behind the call. */
   behind?: { service: string; span: string; statement?: string };
 }

@@ -1,10 +1,16 @@
 /** What a reader should know about a run whatever its outcome. */
 import type { Finding } from '../../shared/finding.ts';
 import { listOf } from '../../shared/text.ts';
+import { injectionFindings } from './injected.ts';
 import { complaintOf, failedChecks, type StepStory, type Story } from './story.ts';
 
 export function cautions(story: Story): Finding[] {
-  return [...unverifiedWrites(story), ...story.steps.flatMap(stepCautions), ...story.reviews.flatMap(lostReview)];
+  return [
+    ...injectionFindings(story),
+    ...unverifiedWrites(story),
+    ...story.steps.flatMap(stepCautions),
+    ...story.reviews.flatMap(lostReview),
+  ];
 }
 
 /** A write counts as confirmed once a later step of another layer has checked something. */

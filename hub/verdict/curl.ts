@@ -16,14 +16,14 @@ export function curlFor({ method, url, requestHeaders = {}, requestBody }: Call)
   const headers = Object.entries(requestHeaders).filter(([name]) => !AUTOMATIC.has(name));
   return [
     'curl',
-    ...(method === 'GET' && !requestBody ? [] : method === 'HEAD' ? ['--head'] : ['-X', quote(method)]),
+    ...(method === 'GET' && !requestBody ? [] : method === 'HEAD' ? ['--head'] : ['-X', shellWord(method)]),
     ...(/[[{]/.test(url) ? ['--globoff'] : []),
-    quote(url),
-    ...headers.flatMap(([name, value]) => ['-H', quote(`${name}: ${value}`)]),
-    ...(requestBody ? ['--data-raw', quote(requestBody)] : []),
+    shellWord(url),
+    ...headers.flatMap(([name, value]) => ['-H', shellWord(`${name}: ${value}`)]),
+    ...(requestBody ? ['--data-raw', shellWord(requestBody)] : []),
   ].join(' ');
 }
 
-function quote(text: string): string {
+export function shellWord(text: string): string {
   return /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

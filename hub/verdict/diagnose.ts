@@ -11,6 +11,7 @@ import { consequenceOf } from './consequence.ts';
 import { type Fault, fold } from './fold.ts';
 import { followBack } from './follow-back.ts';
 import { type History, historyOf, type Past } from './history.ts';
+import { injectionFindings } from './injected.ts';
 import { Inquiry } from './inquiry.ts';
 import type { Lead, Rule, Trail } from './lead.ts';
 import { changedFact } from './rules/changed-fact.ts';
@@ -70,7 +71,7 @@ export function diagnose(story: Story, past?: Past): Diagnosis {
   // What could not be checked does not explain why a run failed.
   const decisive = faults.find(({ noticed }) => outcome !== 'failed' || noticed?.ended?.outcome !== 'unknown');
   const first = decisive ?? { lead: lastResort(story), noticed: undefined, symptoms: [] };
-  const { cause, summary } = tell(first, inquiry);
+  const { cause, summary } = withInjections(tell(first, inquiry), story);
   const others = faults.filter((fault) => fault !== first).map((fault) => findingOf(tell(fault, inquiry)));
   return { cause, summary, others, history: historyOf(first.lead, inquiry, past?.runs ?? []) };
 }
@@ -127,6 +128,15 @@ function tell(fault: Fault, inquiry: Inquiry): { cause: Cause; summary: string }
   };
 }
 
+function withInjections(told: ReturnType<typeof tell>, story: Story): ReturnType<typeof tell> {
+  const injections = injectionFindings(story);
+  const injected = injections.some(({ evidence }) => evidence.some((seq) => told.cause.evidence.includes(seq)));
+  return {
+    cause: { ...told.cause, ...(injected && { injected }) },
+    summary: [told.summary, ...injections.slice(0, 3).map(({ message }) => message)].join(' '),
+  };
+}
+
 function findingOf({ cause: { kind, step, evidence }, summary }: { cause: Cause; summary: string }): Finding {
   return { kind, severity: kind === 'agent-lost' ? 'warning' : 'error', step, message: summary, evidence };
 }
@@ -139,7 +149,7 @@ function lastResort({ findings, facts, stopped, startedAt, ended, steps }: Story
     const known = kind === 'latency-regression' ? 'over-budget' : CAUSE_KINDS.find((one) => one === kind);
     return {
       kind: known ?? 'unexplained',
-      source: 'product',
+      source: known === 'journey-error' ? 'journey' : 'product',
       step: step ?? steps.find(({ id }) => id === blocking.step)?.id,
       confidence: known ? 'certain' : 'unknown',
       message,

@@ -1,12 +1,12 @@
 /** From a symptom back to an earlier step that passed, although the fault was already there to see. */
 import { actionBehind, isBackground, isExpected, isUsual, recoveredIn } from './bystanders.ts';
-import { boundaryOf, callLead } from './call-lead.ts';
+import { boundaryOf, callLead, senderOf } from './call-lead.ts';
 import { callsOf, isWrite, nameOf, type SeenCall, troubleOf } from './calls.ts';
 import { groupBy } from './group-by.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Lead } from './lead.ts';
 import { lastSeen, type StepStory } from './story.ts';
-import { callerOf, sentence } from './words.ts';
+import { sentence } from './words.ts';
 
 /** A fault further back than this many writes would have shown by now. */
 const FURTHEST = 20;
@@ -34,7 +34,7 @@ export function followBack(lead: Lead, noticed: StepStory, inquiry: Inquiry): Le
 /** The writes of a step that carry its business, as against a page's chatter. */
 function businessWrites(step: StepStory, inquiry: Inquiry): SeenCall[] {
   return callsOf(step)
-    .filter((call) => call.by === 'step' || (inquiry.isOurs(call.url) && !isBackground(call)))
+    .filter((call) => call.by === 'step' || call.by === 'service' || (inquiry.isOurs(call.url) && !isBackground(call)))
     .filter(isWrite)
     .sort((a, b) => a.startedAt - b.startedAt);
 }
@@ -45,9 +45,10 @@ function hiddenFailure(step: StepStory, inquiry: Inquiry): Lead[] {
   const writes = businessWrites(step, inquiry);
   const recovered = recoveredIn(step);
   const actions = lastSeen(step, 'action');
-  return [...groupBy(writes, (call) => actionBehind(call, actions))].flatMap(([action, together]) => {
+  return [...groupBy(writes, (call) => call.proxy ?? actionBehind(call, actions))].flatMap(([occasion, together]) => {
+    const opening = typeof occasion === 'object' && occasion.action === 'goto';
     // Opening a page is no business write; and where another write for the same tap worked, that was the business.
-    if (action?.action === 'goto' || together.some((call) => !call.failure && !troubleOf(call))) return [];
+    if (opening || together.some((call) => !call.failure && !troubleOf(call))) return [];
     const call = together.find((one) => !recovered.has(one) && !isExpected(one, step) && !isUsual(one, inquiry));
     const trouble = call && troubleOf(call);
     if (!trouble) return [];
@@ -78,7 +79,7 @@ function repeatedWrite(step: StepStory, duplicate: Lead, inquiry: Inquiry): Lead
     ...duplicate,
     step: step.id,
     boundary: boundaryOf(step, first),
-    message: sentence(`${callerOf(step)} ${happened}, ${guard}`),
+    message: sentence(`${senderOf(step, first)} ${happened}, ${guard}`),
     evidence: calls.map(({ seq }) => seq),
     call: first,
   };

@@ -1,6 +1,8 @@
 /** HTTP for one step: as its actor, with its system's credentials, within its confinement, and all on the record. */
 import { type Agent, type Server, validateHeaderName, validateHeaderValue } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { unescape as unescapeUrl } from 'node:querystring';
+import { corrupts } from '../../../shared/fault.ts';
 import { type Call, OBSERVED_TEXT_LIMIT } from '../../../shared/observation.ts';
 import { version } from '../../../shared/package.ts';
 import type { Session } from '../../../shared/session.ts';
@@ -9,6 +11,7 @@ import { truncate } from '../../../shared/text.ts';
 import type { Step } from '../agent.ts';
 import { assertReachable } from '../confinement.ts';
 import { StepFailure } from '../failure.ts';
+import { type Delivery, Injector } from '../faults/injector.ts';
 import { decodeText, parseBody } from './content.ts';
 import { contractViolations, prepareContract } from './contract.ts';
 import { cookieHeader, cookiesFor, storeCookies } from './cookies.ts';
@@ -18,7 +21,7 @@ import { nextRequest } from './redirect.ts';
 import { type HttpSettings, httpSettingsSchema, type OAuthSettings } from './settings.ts';
 import { traceparentFor } from './trace.ts';
 import { wireFailure } from './wire-failure.ts';
-import { exchange, type Headers } from './wire.ts';
+import { exchange, type Headers, type WireRequest } from './wire.ts';
 
 const MAX_REDIRECTS = 10;
 const DEFAULT_HEADERS = {
@@ -29,7 +32,16 @@ const DEFAULT_HEADERS = {
 
 export type HttpStep = Pick<
   Step<unknown>,
-  'sites' | 'session' | 'effect' | 'traceId' | 'confinement' | 'signal' | 'observe' | 'keepSession' | 'offClock'
+  | 'sites'
+  | 'session'
+  | 'effect'
+  | 'traceId'
+  | 'confinement'
+  | 'signal'
+  | 'observe'
+  | 'keepSession'
+  | 'offClock'
+  | 'fault'
 >;
 
 export class HttpClient {
@@ -38,6 +50,7 @@ export class HttpClient {
   readonly #origin: string;
   readonly #settings: HttpSettings;
   readonly #server: Server | undefined;
+  readonly #injector: Injector | undefined;
   #session: Session;
 
   /** `server` stands in for the system's origin, where the system runs in this process. */
@@ -47,6 +60,7 @@ export class HttpClient {
     this.#origin = originOf(system);
     this.#settings = httpSettingsSchema.parse(system.settings);
     this.#server = server;
+    this.#injector = step.fault && new Injector(step.fault);
     this.#session = step.session;
     step.keepSession(step.session);
   }
@@ -130,7 +144,7 @@ export class HttpClient {
   /** One exchange, recorded. `checked`: it is held to its site's contract. */
   async #call(request: HttpRequest, checked = true): Promise<HttpResponse> {
     const { method, body, operation, writes = true } = request;
-    const { observe, offClock, signal } = this.#step;
+    const { observe, offClock } = this.#step;
     const url = new URL(request.url);
     url.username = url.password = url.hash = '';
     const sites = checked ? this.#step.sites : [];
@@ -141,7 +155,7 @@ export class HttpClient {
       return server ? undefined : this.#agentFor(url);
     });
 
-    const done = await exchange({ method, url, headers, body, server, agent }, signal);
+    const { exchange: done, injected } = await this.#exchange({ method, url, headers, body, server, agent }, operation);
     const { startedAt, durationMs, requestHeaders, status, bytes } = done;
     const broken = wireFailure(method, url, done, writes);
     const text = broken ? undefined : decodeText(bytes, done.headers?.['content-type']);
@@ -160,10 +174,12 @@ export class HttpClient {
       requestBody: body && decodeText(body, headers['content-type']),
       responseHeaders: done.headers,
       responseBody: text,
+      injected,
     };
     let violations: string[] = [];
     try {
-      violations = await offClock(() => contractViolations(call, sites));
+      // A made-up status is not the system's breach. A changed body is left for the contract to catch.
+      if (!injected || corrupts(injected.kind)) violations = await offClock(() => contractViolations(call, sites));
     } finally {
       observe({
         ...call,
@@ -175,6 +191,16 @@ export class HttpClient {
     if (broken) throw broken.thrown;
     const answer = { url, status: status ?? 0, headers: done.headers ?? {}, bytes, text: text ?? '' };
     return { ...answer, ...parseBody(answer.text, answer.headers['content-type']), durationMs, violations };
+  }
+
+  async #exchange(request: WireRequest, operation: string | undefined): Promise<Delivery> {
+    const { signal } = this.#step;
+    const call = { method: request.method, url: request.url.href, operation };
+    if (!this.#injector?.takes(call, urlOf(this.#system)))
+      return { exchange: await exchange(request, signal), waitMs: 0 };
+    const delivery = await this.#injector.deliver(request.headers, () => exchange(request, signal));
+    await sleep(delivery.waitMs, undefined, { signal }).catch(() => (delivery.exchange.error = signal.reason as Error));
+    return delivery;
   }
 
   async #agentFor(url: URL): Promise<Agent | undefined> {

@@ -107,7 +107,7 @@ function inflaterFor(encoding: string, bytes: Buffer): Inflater | undefined {
   return /gzip|deflate/.test(encoding) ? promisify(unzip) : undefined;
 }
 
-function flatten(headers: OutgoingHttpHeaders): Headers {
+export function flatten(headers: OutgoingHttpHeaders): Headers {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [name, [value].flat().join(name === 'set-cookie' ? '\n' : ', ')]),
   );

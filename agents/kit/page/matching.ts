@@ -21,7 +21,7 @@ export function urlMatches(pattern: string, address: string, base?: string): boo
 }
 
 /** `POST /api/pay`, or `POST /graphql AddItem`. */
-export function callMatches(pattern: string, call: Call, base?: string): boolean {
+export function callMatches(pattern: string, call: Pick<Call, 'method' | 'url' | 'operation'>, base?: string): boolean {
   const [method = '', path = '', operation] = pattern.split(' ');
   return (
     call.method === method.toUpperCase() &&

@@ -4,6 +4,7 @@ import { plural } from '../../../shared/text.ts';
 import type { ReportIndex, RunData } from '../page-data.ts';
 import { mount } from './mount.ts';
 import { Frame, Problem, Title } from './parts.tsx';
+import { ResilienceView } from './resilience.tsx';
 import { linkWith, type Route, useRoute } from './route.ts';
 import { RunList, Tally } from './run-list.tsx';
 import { RunView } from './run/run-view.tsx';
@@ -35,6 +36,7 @@ function Report({ index }: { index: ReportIndex }): VNode {
         <Title text={plural(runs.length, 'run')} />
         <Tally runs={runs} />
       </div>
+      {extras.resilience && <ResilienceView report={extras.resilience} />}
       <RunList runs={runs} route={route} />
     </Frame>
   );

@@ -22,6 +22,16 @@ export function storeSuite(emptyStore: () => Promise<{ url: string; sql: (text: 
     return store;
   }
 
+  it('lists a trial only when it is asked for by its id', async () => {
+    const store = await open();
+    await begin(store, 'plain');
+    await begin(store, 'trial', {}, { trial: true });
+    const ids = async (filter) => (await store.listRuns({ ...filter, limit: 5 })).map(({ id }) => id);
+    expect(await ids({})).toEqual(['plain']);
+    expect(await ids({ journey: 'J', outcome: 'running' })).toEqual(['plain']);
+    expect(await ids({ idPrefix: 'tri' })).toEqual(['trial']);
+  });
+
   it('migrates once when several hubs start together, and refuses a store from a newer release untouched', async () => {
     const { url, sql } = await emptyStore();
     const [store] = await Promise.all([open(url), open(url), open(url)]);

@@ -1,9 +1,12 @@
 journey: Order to books
 intent: A purchase in Vendure becomes one posted journal entry in Tryton, for the amount that was paid
 
+inputs: { admin: true }           # whether to look at Vendure's admin UI too
+
 steps:
   - id: purchase                  # has the API, the database and the admin UI agree among themselves
     use: ../vendure/purchase.journey.yaml
+    with: { admin: "${inputs.admin}" }
 
   - id: posting
     erp: { posting: { reference: "${purchase.code}" } }

@@ -5,3 +5,9 @@ systems:
     erp: tryton
     url: ${env.TRYTON_URL}/books
     auth: { basic: { user: admin, password: "${secrets.TRYTON_PASSWORD}" } }
+
+environments:
+  proxied:                        # Vendure sends its orders to the proxy's port
+    inherit: [vendure, orders, books]
+    proxies:
+      connector: { port: "${env.PROXY_PORT}", to: "${env.CONNECTOR_URL}" }

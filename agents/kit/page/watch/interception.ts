@@ -4,7 +4,8 @@
  * It speaks Chromium's own protocol, because there each hop of a redirect is decided apart. Playwright's routes carry
  * added headers along a redirect, to whatever origin it names.
  */
-import type { BrowserContext, CDPSession, Page, Route } from 'playwright';
+import type { BrowserContext, CDPSession, Page, Request, Route } from 'playwright';
+import { PageFaults } from '../../faults/page-faults.ts';
 import { traceparentFor } from '../../http/trace.ts';
 import type { PageStep } from '../driver.ts';
 import { type HeadersByOrigin, headersByOrigin } from './headers.ts';
@@ -23,6 +24,7 @@ interface Paused {
 }
 
 export class Interception {
+  readonly faults: PageFaults;
   readonly #context: BrowserContext;
   readonly #sessions = new Map<Page, Promise<CDPSession>>();
   readonly #isChromium: boolean;
@@ -32,6 +34,7 @@ export class Interception {
 
   constructor(context: BrowserContext) {
     this.#context = context;
+    this.faults = new PageFaults(context, async (request) => (await this.#extended(request)) ?? request.allHeaders());
     this.#isChromium = context.browser()?.browserType().name() === 'chromium';
     context.on('page', (page) => void this.#watch(page).catch(() => {}));
   }
@@ -43,12 +46,13 @@ export class Interception {
     else {
       await this.#context.unrouteAll();
       const origins = Object.keys(this.#headers);
-      if (origins.length === 0) return;
-      await this.#context.route(
-        ({ origin }) => origins.includes(origin),
-        (route) => this.#relay(route).catch(() => route.abort().catch(() => {})),
-      );
+      if (origins.length > 0)
+        await this.#context.route(
+          ({ origin }) => origins.includes(origin),
+          (route) => this.#relay(route).catch(() => route.abort().catch(() => {})),
+        );
     }
+    await this.faults.arm(step);
   }
 
   /** The body of the oldest answer to this request. A browser forgets bodies as soon as the page moves on. */
@@ -110,11 +114,16 @@ export class Interception {
 
   /** Firefox and WebKit: the request is made on the browser's behalf, and any redirect is left for it to follow. */
   async #relay(route: Route): Promise<void> {
-    const request = route.request();
+    const headers = await this.#extended(route.request());
+    if (!headers) return route.continue();
+    await route.fulfill({ response: await route.fetch({ headers, maxRedirects: 0 }) });
+  }
+
+  /** A request's headers with the step's, if it gets any. */
+  async #extended(request: Request): Promise<Record<string, string> | undefined> {
     const own = await request.allHeaders();
     const added = this.#added(request.url(), own, request.isNavigationRequest(), request.frame().url());
-    if (!added) return route.continue();
-    await route.fulfill({ response: await route.fetch({ headers: { ...added, ...own }, maxRedirects: 0 }) });
+    return added && { ...added, ...own };
   }
 
   /** Nothing is added to a call from another origin: one more header would change what CORS asks of the server. */

@@ -25,6 +25,7 @@ interface Exchange {
 
 export class Traffic {
   readonly #notebook: Notebook;
+  readonly #interception: Interception;
   readonly #open = new Map<Request, Exchange>();
   readonly #recording = new Set<Promise<void>>();
   readonly #taken = new WeakSet<Call>();
@@ -32,6 +33,7 @@ export class Traffic {
 
   constructor(context: BrowserContext, notebook: Notebook, interception: Interception) {
     this.#notebook = notebook;
+    this.#interception = interception;
     context.on('request', (request) => {
       // A service worker's request repeats the page's own.
       if (!/^https?:/.test(request.url()) || request.serviceWorker() || notebook.paused) return;
@@ -118,7 +120,9 @@ export class Traffic {
         readBody && call.by !== 'asset' ? bodyOf(response) : call.responseBody,
       ]);
     }
-    if (call.by === 'page' && call.status !== undefined) await this.#checkContract(call);
+    call.injected = this.#interception.faults.injectedInto(request);
+    // What was done to an answer on purpose is not the system's breach, and must not fail a page that coped with it.
+    if (call.by === 'page' && call.status !== undefined && !call.injected) await this.#checkContract(call);
     call.requestBody &&= truncate(call.requestBody, OBSERVED_TEXT_LIMIT);
     call.responseBody &&= truncate(call.responseBody, OBSERVED_TEXT_LIMIT);
     this.#notebook.write(call);

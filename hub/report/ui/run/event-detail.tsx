@@ -38,6 +38,7 @@ export function Observed({ run, seen }: OfRun & { seen: Observation }): VNode {
     case 'call':
       return (
         <>
+          {seen.injected && <p class="notice inconclusive">Injected on purpose: {seen.injected.kind}</p>}
           <Problem text={seen.failureText} />
           <Code title="Against the contract" value={seen.violations?.join('\n')} />
           <Code title="Request body" value={readable(seen.requestBody)} />

@@ -1,0 +1,19 @@
+import { layerStepsOf, type RunRequest } from '../journey/plan.ts';
+import type { PlannedTrial } from './hand-offs.ts';
+
+/** How long a read that waits for an effect goes on looking, for a second one that a service's retry may bring. */
+const LATE_DUPLICATE_MS = 2000;
+
+/** A run as a trial; without `planned`, as a control. */
+export function trialRequest(request: RunRequest, planned?: PlannedTrial): RunRequest {
+  const trial = planned ? { step: planned.handOff.step, fault: planned.fault } : {};
+  const plan = structuredClone(request.plan);
+  if (planned?.handOff.proxy !== undefined && planned.handOff.writes) {
+    const last = layerStepsOf(plan.body.steps).findLast(({ effect }) => effect === 'read');
+    for (const step of layerStepsOf(plan.body.steps)) {
+      const waits = step.effect === 'read' && (step === last || step.eventuallyMs !== undefined);
+      if (waits) step.holdsMs = Math.max(step.holdsMs ?? 0, LATE_DUPLICATE_MS);
+    }
+  }
+  return { ...request, plan, header: { ...request.header, trial } };
+}

@@ -1,0 +1,54 @@
+/** What the terminal and the HTML report both say of a result. */
+import { formatDuration } from '../../shared/duration.ts';
+import { formatRate } from '../../shared/statistics.ts';
+import { plural } from '../../shared/text.ts';
+import type { TrialOutcome } from './classify.ts';
+import type { HandOff } from './hand-offs.ts';
+import type { Cell, Resilience, Trial } from './report.ts';
+
+const SHORT: Record<TrialOutcome, string> = {
+  unsafe: 'UNSAFE',
+  unnoticed: 'blind',
+  inconclusive: 'lost',
+  'not-fired': 'unfired',
+  'stopped-safely': 'stop',
+  recovered: 'ok',
+};
+
+export const LEGEND =
+  'ok: recovered · stop: stopped safely · stop?: stopped, and no read could check what was left · blind: unnoticed · ' +
+  'unfired: the fault never fired · lost: inconclusive · -: not tried';
+
+export function cellText(cell: Cell | undefined): string {
+  if (!cell) return '-';
+  const { outcome, unverified, rate } = cell;
+  return `${SHORT[outcome]}${unverified ? '?' : ''}${rate.of > 1 ? ` ${rate.count}/${rate.of}` : ''}`;
+}
+
+export function handOffName({ step, call, proxy }: HandOff): string {
+  return `${step}${proxy === undefined ? '' : ` → ${proxy}`}: ${call}`;
+}
+
+export function figuresOf({ recovery, duplicateEffects, timeToDetect }: Resilience): [name: string, value: string][] {
+  const { count, medianMs = 0, longestMs = 0 } = timeToDetect;
+  const times = `median ${formatDuration(medianMs)}, longest ${formatDuration(longestMs)} (${plural(count, 'trial')})`;
+  return [
+    ['Recovery rate', formatRate(recovery)],
+    ['Duplicate effects', formatRate(duplicateEffects)],
+    ['Time to detect', count > 0 ? times : 'no data'],
+  ];
+}
+
+/** One trial for each cell that needs a look, worst first, with how often it ended so. */
+export function troublesOf({ matrix, trials }: Resilience): (Trial & { cell: Cell })[] {
+  return (['unsafe', 'unnoticed', 'inconclusive', 'not-fired'] as const).flatMap((outcome) =>
+    matrix.flatMap((row) =>
+      Object.entries(row.cells).flatMap(([fault, cell]) => {
+        const trial = trials.find(
+          (one) => one.outcome === outcome && one.fault === fault && handOffName(one) === handOffName(row),
+        );
+        return trial && cell.outcome === outcome ? { ...trial, cell } : [];
+      }),
+    ),
+  );
+}

@@ -1,0 +1,50 @@
+/** Faults that a journey pins on its steps or that a trial adds, and the calls that the config's proxies see. */
+import type { Fault } from '../../shared/fault.ts';
+import type { Call } from '../../shared/observation.ts';
+import { LIMITS } from './limits.ts';
+import { isLeaf, type Leaf, type RunState } from './state.ts';
+import type { Transition } from './transition.ts';
+
+/** The fault that is still to be done in a step. It fires once, however many attempts the step takes. */
+export function pendingFault({ request }: RunState, node: Leaf): Fault | undefined {
+  const { trial } = request.header;
+  if (node.work.faulted) return undefined;
+  return trial?.step === node.id ? trial.fault : node.step.fault;
+}
+
+function begunSteps(state: RunState): Leaf[] {
+  return [...state.nodes.values()].filter(isLeaf).filter(({ phase }) => phase !== 'review');
+}
+
+export interface ProxyTurn {
+  /** The step that a call through the proxy is put down to. */
+  step: string;
+  fault?: Fault;
+}
+
+/** A service may call another long after the write that set it off, so a proxy's fault outlasts its step. */
+export function proxyTurn(state: RunState, proxy: string): ProxyTurn | undefined {
+  const steps = begunSteps(state).filter(({ phase }) => phase === state.phase);
+  const armed = steps.find((node) => pendingFault(state, node)?.proxy === proxy);
+  const node = armed ?? steps.findLast(({ step }) => step.effect !== 'read') ?? steps.at(-1);
+  return node && { step: node.id, fault: armed && pendingFault(state, armed) };
+}
+
+export function addProxiedCall(transition: Transition, step: string, call: Call): void {
+  const { state } = transition;
+  if ((state.nodes.get(step)?.work?.observations ?? Infinity) < LIMITS.observationsPerStep)
+    transition.emit({ type: 'observed', step, observation: call });
+}
+
+/** A regression test whose fault never fired has tested nothing, so it must not pass. */
+export function reportUnfiredFaults(transition: Transition): void {
+  const { state } = transition;
+  if (state.tally.failed || state.tally.unsure || state.tally.cancelled) return;
+  for (const { id, step, work } of begunSteps(state)) {
+    if (!step.fault || work.faulted) continue;
+    const message = `The fault ${step.fault.kind} on the step ${id} never fired, so nothing was tested.`;
+    const fix = 'Check its `call` and `field` against the calls that the step makes.';
+    const finding = { kind: 'journey-error', severity: 'error' as const, message, fix, evidence: [] };
+    transition.emit({ type: 'finding-published', step: id, finding });
+  }
+}

@@ -1,0 +1,136 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { freePort } from '../../agents/mobile/appium-server.ts';
+import { startShop } from '../../journeys/shop/shop.ts';
+import { packageRoot } from '../../shared/package.ts';
+import { folderWith, throughline } from '../support/cli.ts';
+import { startForTest } from '../support/journeys.ts';
+import { json, recordingServer } from '../support/server.ts';
+
+async function inJson(args: string[], options) {
+  const { code, stdout, stderr } = await throughline([...args, '--reporter', 'json'], options);
+  return { code, stderr, ...JSON.parse(stdout || '{}') };
+}
+
+describe('on the demo shop', { timeout: 180_000 }, () => {
+  const checkout = readFileSync(join(packageRoot, 'journeys/checkout.journey.yaml'), 'utf8');
+  async function breakCheckout(flags: string[], { journey = checkout, idempotencyKeys = true } = {}) {
+    const { env } = await startForTest(startShop, { idempotencyKeys });
+    const config = join(packageRoot, 'journeys/throughline.config.yaml');
+    return inJson(['resilience', 'j.yaml', '--config', config, ...flags], {
+      cwd: folderWith({ 'j.yaml': journey }),
+      env,
+    });
+  }
+
+  it('finds the double charge in its first trial, unaided', async () => {
+    const { code, trials } = await breakCheckout(['--max-trials', '1'], { idempotencyKeys: false });
+    expect(trials).toMatchObject([{ step: 'pay', call: 'POST /api/pay', outcome: 'unsafe', kind: 'duplicate-effect' }]);
+    expect(trials[0].message).toContain('2 rows in charges');
+    expect(code).toBe(1);
+  });
+
+  it('finds the payment safe with idempotency keys, and a changed total caught by `agree`', async () => {
+    const { code, matrix } = await breakCheckout([
+      '--step',
+      'pay',
+      '--step',
+      'order',
+      '--fault',
+      '503-after,field-changed',
+    ]);
+    expect(matrix).toMatchObject([
+      { step: 'pay', cells: { '503-after': { outcome: 'recovered' } } },
+      { step: 'order', cells: { 'field-changed': { outcome: 'stopped-safely' } } },
+    ]);
+    expect(code).toBe(0);
+  });
+
+  it('finds a blind spot without `agree`', async () => {
+    const journey = checkout.replace(/^agree:.*?(?=^finally:)/ms, '');
+    const { trials } = await breakCheckout(['--step', 'order', '--fault', 'field-changed'], { journey });
+    expect(trials).toMatchObject([{ outcome: 'unnoticed', field: 'total', fix: expect.stringContaining('`agree`') }]);
+  });
+});
+
+/** A shop that tells its books of each order through the proxy, and retries. The books take every entry they get. */
+async function shopAndBooks(fault = '') {
+  const entries: string[] = [];
+  const port = await freePort();
+  const books = await recordingServer({
+    '/entries': ({ text }) => json({ n: entries.push(text) }),
+    '/count': ({ url }) => json({ count: entries.filter((ref) => url.endsWith(ref)).length }),
+  });
+  const post = (body) =>
+    fetch(`http://127.0.0.1:${port}/entries`, { method: 'POST', body }).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+  const shop = await recordingServer({
+    '/orders': ({ text }, response) =>
+      void post(text)
+        .then((ok) => ok || post(text))
+        .then(() => response.end()),
+  });
+  onTestFinished(() => [shop, books].forEach((server) => server.close()));
+  const cwd = folderWith({
+    'throughline.config.yaml': `systems: { shop: { url: "${shop.url}" }, books: { url: "${books.url}" } }
+proxies: { ledger: { port: ${port}, to: "${books.url}" } }
+environments: { live: { protected: true, inherit: [shop, books] } }`,
+    'j.yaml': `journey: Order
+defaults: { system: shop }
+steps:
+  - { id: order, api: { post: /orders, body: "\${run.ref}" }, ${fault} }
+  - { id: booked, system: books, api: { get: "/count?ref=\${run.ref}" }, expect: { body: { count: 1 } } }
+finally: [{ id: tidy, api: { post: /tidy } }]`,
+  });
+  return { cwd, shop };
+}
+
+describe('between services', () => {
+  it('breaks a call at the proxy, cleans up each time, and keeps trials out of the history', async () => {
+    const { cwd, shop } = await shopAndBooks();
+    const { code, stdout, stderr } = await throughline(
+      ['resilience', 'j.yaml', '--call', 'ledger', '--fault', 'reset-after', '--repeat', '2'],
+      { cwd },
+    );
+    expect(stderr).toContain('Starting 2 trials: about 4 real writes');
+    expect(stdout).toContain('UNSAFE 2/2');
+    expect(stdout).toContain("throughline resilience j.yaml --step order --call 'POST /entries' --fault reset-after");
+    expect(code).toBe(1);
+    expect(shop.requests.filter(({ url }) => url === '/tidy')).toHaveLength(4);
+    expect((await inJson(['runs'], { cwd })).runs).toEqual([]);
+    const shown = await throughline(['show', /throughline show (\w+)/.exec(stdout)![1]!], { cwd });
+    expect(shown.stdout).toContain('The fault reset-after was injected into POST /entries');
+  });
+
+  it('runs a pinned fault as a regression test, and says that it was injected', async () => {
+    const { runs } = await inJson(['run', 'j.yaml'], await shopAndBooks('fault: { kind: 503-after, proxy: ledger }'));
+    expect(runs[0].cause).toMatchObject({
+      kind: 'duplicate-effect',
+      injected: true,
+      boundary: { from: 'shop', to: 'ledger' },
+    });
+    expect(runs[0].summary).toContain('The service that calls ledger got 503 from POST /entries and retried it');
+  });
+
+  it('fails a journey whose pinned fault never fired', async () => {
+    const { runs } = await inJson(['run', 'j.yaml'], await shopAndBooks('fault: { kind: delay, call: POST /other }'));
+    expect(runs[0]).toMatchObject({
+      outcome: 'failed',
+      cause: { source: 'journey', message: expect.stringContaining('never fired') },
+    });
+  });
+
+  it.each([
+    ['a protected environment', '', ['--env', 'live'], 'is protected'],
+    ['an unknown proxy', 'fault: { kind: delay, proxy: legder }', [], 'Did you mean `ledger`?'],
+    ['a fault without its field', 'fault: field-missing', [], 'needs a `field`'],
+  ])('refuses %s before anything is sent', async (_name, fault, flags, words) => {
+    const { cwd, shop } = await shopAndBooks(fault);
+    const { code, stderr } = await throughline(['resilience', 'j.yaml', ...flags], { cwd });
+    expect(stderr).toContain(words);
+    expect([code, shop.requests]).toEqual([2, []]);
+  });
+});
