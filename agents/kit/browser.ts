@@ -37,6 +37,16 @@ export function requireChromium(): string {
   });
 }
 
+/** Chromium loads two pages for the address bar of every window, headless or not. They cost as much as the test's own. */
+const ADDRESS_BAR_FEATURES = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup'];
+
+/** Chromium reads only the last `--disable-features`, so ours must name Playwright's too. A test keeps this list whole. */
+const PLAYWRIGHT_FEATURES = `AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+  DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+  NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch SuppressFullscreenFromUnfocusedView
+  TcpPortRandomizationWin ThirdPartyStoragePartitioning msEdgeUpdateLaunchServicesPreferredVersion
+  msForceBrowserSignIn`.split(/\s+/);
+
 /** Arguments that keep Chromium quiet, then those in `THROUGHLINE_BROWSER_ARGS`. */
 export function chromiumArguments(): string[] {
   // Each argument starts at its dashes, so a value may hold spaces without any quoting.
@@ -47,6 +57,7 @@ export function chromiumArguments(): string[] {
     '--disable-domain-reliability',
     '--disable-sync',
     '--disable-quic',
+    `--disable-features=${[...ADDRESS_BAR_FEATURES, ...PLAYWRIGHT_FEATURES].join(',')}`,
     // WebRTC would otherwise go around the proxy that confines a page.
     '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
     ...added.filter(Boolean),

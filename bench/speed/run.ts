@@ -1,6 +1,7 @@
 /** `npm run bench [-- PART…]`, where a part is one, many, api, start or growth. docs/speed.md has the method. */
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { chromiumArguments } from '../../agents/kit/browser.ts';
 import { builtEntry } from '../../shared/package.ts';
 import { growth, SMALL } from './growth.ts';
 import { type Command, type Cost, race } from './measure.ts';
@@ -35,12 +36,12 @@ function hold(measure: string, figure: number, target: number, unit = '×'): voi
 
 async function checkouts(count: number, rounds: number): Promise<{ ours: number; test: number; bare: number }> {
   const env = { JOURNEYS: String(count) };
+  const test = ['node_modules/playwright/cli.js', 'test', 'checkout.spec.mjs', '--workers=1', '--reporter=list'];
+  const stockArguments = chromiumArguments().filter((argument) => !argument.startsWith('--disable-features'));
   const costs = await race(rounds, {
     Throughline: throughline('run', count === 1 ? 'checkout.journey.yaml' : 'checkout-many.journey.yaml'),
-    'Playwright Test': node(
-      ['node_modules/playwright/cli.js', 'test', 'checkout.spec.mjs', '--workers=1', '--reporter=list'],
-      env,
-    ),
+    'Playwright Test': node(test, { ...env, BROWSER_ARGS: JSON.stringify(stockArguments) }),
+    'Playwright Test, with our browser flags': node(test, env),
     'Bare script': node(['bare.mjs'], env),
   });
   print(count === 1 ? '1 checkout' : `${count} checkouts`, costs);
