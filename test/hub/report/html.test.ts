@@ -1,0 +1,171 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { writeReport } from '../../../hub/report/html.ts';
+import { layOut } from '../../../hub/report/ui/run/timeline-layout.ts';
+import { verdictOf } from '../../../hub/verdict/verdict.ts';
+import { expectSound, HOSTILE, visit } from '../../support/browser.ts';
+import { folderWith } from '../../support/cli.ts';
+import { call, fact, logOf, page as pageStep, request, rows, threw, wrong } from '../../support/logs.ts';
+
+const PIXEL = Buffer.from('R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==', 'base64');
+const file = (name, mediaType) => ({ kind: 'artifact', id: name, name, mediaType, bytes: 1 });
+const traced = { requestHeaders: { traceparent: `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01` } };
+const span = (id, parent, more) => ({
+  type: 'span-received',
+  span: { id, parent, service: 'payments', name: id, startedAt: 0, durationMs: 9, ...more },
+});
+
+async function reportOf(...logs) {
+  const path = join(folderWith(), 'report.html');
+  const runs = logs.map((log) => ({
+    verdict: verdictOf(log),
+    readLog: async () => log,
+    readArtifact: async () => PIXEL,
+  }));
+  await writeReport(path, runs);
+  return pathToFileURL(path).href;
+}
+
+function failing() {
+  const tap = [
+    call('POST /pay', 500, { body: { error: 'no gateway' }, ...traced }),
+    { kind: 'console', level: 'error', text: 'Payment failed' },
+    file('failure.gif', 'image/gif'),
+    file('trace.zip', 'application/zip'),
+  ];
+  const steps = [
+    request('login', 'POST /login', 200, { body: { cart: 'C-7' } }),
+    pageStep('pay', { tap, input: [{ tap: 'Send' }] }),
+    rows('charge', 'charges', [{ id: 1 }], {
+      uses: [{ step: 'login', path: ['body', 'cart'] }],
+      checks: [wrong('row.id', { $num: '9007199254740992' }, { $num: '9007199254740993' })],
+    }),
+  ];
+  const finding = { kind: 'insecure', severity: 'warning', message: 'A cookie lacks HttpOnly.', evidence: [4] };
+  const events = [
+    span('handle', 'b'.repeat(16), {}),
+    span('insert', 'handle', { statement: 'insert into charges' }),
+    { type: 'finding-published', step: 'login', finding },
+  ];
+  const claim = (step) => ({ type: 'step-claimed', step, agent: { id: step, name: `${step} agent` } });
+  return logOf(steps, { outline: [], events, facts: [fact('amount', 'money', { login: '49.9', charge: '4990' })] })
+    .flatMap((event) => (event.type === 'step-offered' ? [event, claim(event.step)] : event))
+    .map((event, index) => ({ ...event, seq: index + 1, at: index }));
+}
+
+it('leads with the cause, whose evidence opens by keyboard and gives the focus back', async () => {
+  const page = await visit(await reportOf(failing()));
+  const cause = page.getByRole('region', { name: 'Cause' });
+  expect(await cause.textContent()).toMatch(/server-error.*at step pay/);
+  expect(await page.locator('.lanes div').allTextContents()).toEqual(['login agent', 'pay agent', 'charge agent']);
+  expect(await page.locator('.bar:has(.flag) b').textContent()).toBe('pay');
+  expect([await page.locator('.hand-off').count(), await page.locator('.carry').count()]).toEqual([2, 1]);
+  expect(await page.locator('.hops b').allTextContents()).toEqual(['49.9 ', '4990 differs']);
+  await expect.poll(() => cause.getByRole('img').evaluate((image: any) => image.naturalWidth)).toBe(1);
+  await expectSound(page);
+
+  await cause
+    .getByRole('link', { name: /POST .*\/pay/ })
+    .first()
+    .press('Enter');
+  await page.getByRole('dialog').getByText('"error": "no gateway"').waitFor();
+  await expectSound(page);
+  await page.keyboard.press('Escape');
+  await page.waitForURL((url) => !url.hash.includes('event'));
+  expect(await page.locator(':focus').textContent()).toContain('/pay');
+
+  await page.getByRole('region', { name: 'Findings' }).getByRole('link', { name: 'Evidence #4' }).first().click();
+  await page.getByRole('heading', { name: 'Evidence #4' }).waitFor();
+});
+
+it('shows all that a step saw, and the context as its agent had it, narrow and dark too', async () => {
+  const page = await visit(await reportOf(failing()), { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
+  const panel = page.getByRole('group', { name: /^Step / });
+  const tabs = {
+    Overview: '"tap": "Send"',
+    Calls: '/pay → 500',
+    Console: 'Payment failed',
+    Screen: 'trace.zip is not in this file',
+    Spans: 'insert into charges',
+    Context: 'C-7',
+  };
+  for (const [name, text] of Object.entries(tabs)) {
+    await panel.getByRole('navigation').getByRole('link', { name }).click();
+    await panel.getByText(text).first().waitFor();
+  }
+  expect(await panel.locator('td b').allTextContents()).toEqual(['login']);
+  await expectSound(page);
+  await page.locator('.bar', { hasText: 'charge' }).click();
+  await panel.getByRole('row', { name: /9007199254740992 9007199254740993$/ }).waitFor();
+  await expectSound(page);
+});
+
+it("keeps a system's markup, control characters and very long values as text", async () => {
+  const tap = [
+    call('POST /pay', 500, { responseBody: HOSTILE }),
+    threw(HOSTILE, HOSTILE),
+    file('x', `image/png"${HOSTILE}`),
+  ];
+  const steps = [
+    pageStep('pay', { tap, text: HOSTILE, alerts: [HOSTILE], title: HOSTILE, input: { [HOSTILE]: HOSTILE } }),
+  ];
+  const log = logOf(steps, {
+    journey: HOSTILE,
+    build: HOSTILE,
+    facts: [fact(HOSTILE, 'text', { pay: HOSTILE, b: '' })],
+  });
+  const page = await visit(await reportOf(log, logOf([], { id: 'other' })), { viewport: { width: 400, height: 700 } });
+  await expectSound(page);
+  await page.getByRole('link', { name: /onerror/ }).click();
+  await page.getByRole('heading', { level: 1, name: '<h5>x</h5>\\u001b[31m\\u202eWWW' }).waitFor();
+  await expectSound(page);
+  await page
+    .getByRole('link', { name: /POST .*\/pay/ })
+    .first()
+    .click();
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: /Show all 60,0/ })
+    .click();
+  await expect.poll(() => page.locator('dialog pre').first().textContent()).toContain('W'.repeat(60_000));
+  expect(await page.evaluate('window.pwned')).toBeUndefined();
+  expect(await page.locator('meta[http-equiv]').getAttribute('content')).toMatch(
+    /^default-src 'none'; script-src 'sha256-[^']+';/,
+  );
+});
+
+it('lists 500 runs a part at a time, failures first, and keeps its filter on the way back', async () => {
+  const logs = Array.from({ length: 500 }, (_, at) =>
+    logOf([request('a', 'GET /a', at % 100 === 99 ? 500 : 200)], { id: `run${at}`, journey: `Case ${at}` }),
+  );
+  const page = await visit(await reportOf(...logs));
+  const names = () => page.locator('.rows b').allTextContents();
+  expect(await names()).toHaveLength(100);
+  expect((await names())[0]).toBe('Case 99');
+  await page.getByRole('button', { name: 'Show more (400 left)' }).click();
+  await expect.poll(names).toHaveLength(200);
+  await page.getByLabel('Outcome').selectOption('failed');
+  await page.getByText('5 of 500').waitFor();
+  await page.getByLabel('Filter runs').pressSequentially('case 499');
+  await expect.poll(names).toEqual(['Case 499']);
+  await page.getByRole('link', { name: 'Case 499' }).click();
+  await page.getByRole('heading', { name: 'Case 499' }).waitFor();
+  await page.goBack();
+  await expect.poll(names).toEqual(['Case 499']);
+  expect(await page.getByLabel('Filter runs').inputValue()).toBe('case 499');
+});
+
+it("gives an agent's overlapping steps a row each, and fills the room", () => {
+  const step = (id, from, to): any => ({
+    id,
+    layer: 'wire',
+    reached: { seq: from, at: from },
+    ended: { seq: to, at: to },
+  });
+  const { lanes, bars, width } = layOut([step('a', 1, 3), step('b', 2, 4), step('c', 5, 6)], 6, 900);
+  expect(lanes).toEqual([{ name: 'wire', rows: 2 }]);
+  expect(bars.map(({ y }) => y)).toEqual([25, 75, 25]);
+  expect(width).toBeGreaterThan(800);
+  expect(width).toBeLessThan(901);
+});
