@@ -13,7 +13,7 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends chromium chromium-driver fonts-liberation tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /project
-COPY --from=build /app/package.json /app/
+COPY --from=build /app/package.json /app/LICENSE /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 COPY --from=build /app/journeys /app/journeys

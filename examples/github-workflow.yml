@@ -17,7 +17,7 @@ jobs:
           path: .throughline/throughline.db
           key: throughline-${{ github.run_id }}
           restore-keys: throughline-
-      - run: npx throughline run --build "$GITHUB_SHA" --reporter junit,markdown,html --out report
+      - run: npx --no throughline run --build "$GITHUB_SHA" --reporter junit,markdown,html --out report
         env:
           SHOP_PASSWORD: ${{ secrets.SHOP_PASSWORD }}
       - if: ${{ !cancelled() && hashFiles('report/summary.md') }}

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { noticesFor } from './notices.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
 
@@ -14,13 +15,16 @@ const sources = ['shared', 'hub', 'agents', 'cli', 'journeys']
   .sort();
 
 const hash = createHash('sha256');
-for (const file of [...sources, 'package.json', 'scripts/build.mjs']) hash.update(file).update(readFileSync(file));
+for (const file of [...sources, 'package.json', 'scripts/build.mjs', 'scripts/notices.mjs'])
+  hash.update(file).update(readFileSync(file));
 const stamp = hash.digest('hex');
 const STAMP_FILE = 'dist/.stamp';
 
 if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
   console.error('Building Throughline…');
-  const { build } = await import('esbuild');
+  const esbuild = await import('esbuild');
+  const metafiles = [];
+  const build = async (options) => metafiles.push((await esbuild.build({ ...options, metafile: true })).metafile);
   rmSync('dist', { recursive: true, force: true });
   // Native code, and packages that find their own files at run time, stay outside.
   const external = ['better-sqlite3', 'playwright', 'appium', 'jiti', 'pg', 'mysql2', 'pino'];
@@ -66,6 +70,7 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     logLevel: 'warning',
   });
   writeFileSync('dist/help.txt', execFileSync(process.execPath, ['dist/command.cjs', 'help']));
+  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(metafiles));
   const { editorSchemas } = await import('../dist/editor-schemas.js');
   for (const [name, schema] of Object.entries(editorSchemas()))
     writeFileSync(join('dist', name), JSON.stringify(schema));
