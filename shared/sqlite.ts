@@ -11,7 +11,7 @@ export function openSqlite(file: string, options?: Database.Options): Database.D
     throw new Refusal(
       'sqlite-not-built',
       'The SQLite driver has not been built for this Node.js; npm may have blocked its install script.',
-      'Run `npm rebuild better-sqlite3 --allow-scripts=better-sqlite3` where Throughline is installed.',
+      'In the project that has Throughline, run `npm pkg set allowScripts.better-sqlite3=true --json`, then `npm rebuild better-sqlite3`. For a global install, run `npm rebuild -g better-sqlite3 --allow-scripts=better-sqlite3`.',
     );
   }
 }
