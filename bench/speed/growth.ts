@@ -1,7 +1,10 @@
 /** The hub alone, in this process, with an agent that does nothing: what a step costs, and how cost grows. */
 import { defineAgent } from '../../agents/kit/agent.ts';
 import { type JourneyDefinition, runJourney } from '../../cli/index.entry.ts';
+import { openLocalHub } from '../../cli/local-hub.ts';
+import { projectOptions } from '../../cli/suite.ts';
 import { quantile } from '../../shared/statistics.ts';
+import { idleRuns, STEPS_PER_RUN } from '../hub/steps.ts';
 
 const agent = defineAgent<number>({
   name: 'idle',
@@ -44,4 +47,28 @@ export async function growth(
     results.push([name, { small: quantile(taken.small, 0.5), large: quantile(taken.large, 0.5) }] as const);
   }
   return Object.fromEntries(results) as Awaited<ReturnType<typeof growth>>;
+}
+
+/** Claiming, confirming and completing a step, with no MCP and no agent around it. Each run's start and end count too. */
+export async function deskMs(data: string): Promise<number> {
+  const [host, create] = [
+    await openLocalHub({ data, project: projectOptions({}), agents: false }),
+    await idleRuns(data),
+  ];
+  const { hub } = host.services;
+  const agentId = await hub.roster.register({ name: 'idle', layers: [{ name: 'x-idle' }], observes: false });
+  let started = 0;
+  for (let run = -SMALL; run < SMALL; run++) {
+    if (run === 0) started = performance.now();
+    await hub.startRun(create());
+    for (let count = 0; count < STEPS_PER_RUN; count++) {
+      const { lease = '' } = await hub.desk.claim({ agentId, waitMs: 0 });
+      await hub.desk.heartbeat({ lease });
+      if (!(await hub.desk.complete({ lease, result: { ok: true } })).accepted)
+        throw new Error('A step was not there.');
+    }
+  }
+  const ms = performance.now() - started;
+  await host.close();
+  return ms / (SMALL * STEPS_PER_RUN);
 }

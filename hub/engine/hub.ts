@@ -97,9 +97,15 @@ export class Hub extends EventEmitter<HubEvents> {
       room: this.#room,
       retention: settings?.retention,
     });
+    // Trouble that lasts is told once, not at every sweep.
+    let failing = false;
+    const fail = (error: unknown): void => {
+      if (!failing) onError(error);
+      failing = true;
+    };
     const sweep = (): void => {
       this.#sweeping ??= this.sweep()
-        .catch(onError)
+        .then(() => void (failing = false), fail)
         .finally(() => (this.#sweeping = undefined));
     };
     this.#timer = now === Date.now ? setInterval(sweep, SWEEP_MS).unref() : undefined;

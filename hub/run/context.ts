@@ -10,7 +10,7 @@ export interface Window {
   valueSize: number;
 }
 
-export const WITH_CLAIM: Window = { entries: 20, valueSize: 4000 };
+export const WITH_CLAIM: Window = { entries: 12, valueSize: 4000 };
 export const ON_REQUEST: Window = { entries: 1000, valueSize: 200_000 };
 
 const TOTAL_SIZE = 1_000_000;

@@ -133,8 +133,7 @@ export class SqlStore implements Store {
     const ready = `from offers where pool = ? and queue in (${queues.map(() => '?').join(', ')}) and ready_at <= ? order by ready_at`;
     const values = [pool, ...queues, now];
     const { skipLocked } = this.#driver;
-    if (skipLocked === undefined)
-      return this.#reserveHere(`select run_id as "runId", step ${ready} limit ?`, values, now);
+    if (skipLocked === undefined) return this.#reserveHere(`select run_id as "runId", step ${ready}`, values, now);
     const [taken] = await this.#driver.query<Taken>(
       `update offers set ready_at = ? where (run_id, step) in (select run_id, step ${ready} limit 1 ${skipLocked})
        returning run_id as "runId", step`,
@@ -146,7 +145,9 @@ export class SqlStore implements Store {
   /** With one writer at a time, a reservation is not worth a write. Two processes may then race, which `commit` settles. */
   async #reserveHere(sql: string, values: SqlValue[], now: number): Promise<Taken | undefined> {
     this.#reserved = this.#reserved.filter(({ until }) => until > now);
-    const offers = await this.#driver.query<Taken>(sql, [...values, this.#reserved.length + TAKERS_AT_ONCE]);
+    // SQLite prepares a statement anew whenever its limit is bound, so the limit is written out, in a few sizes.
+    const limit = (Math.ceil(this.#reserved.length / TAKERS_AT_ONCE) + 1) * TAKERS_AT_ONCE;
+    const offers = await this.#driver.query<Taken>(`${sql} limit ${limit}`, values);
     const free = offers.find(
       (offer) => !this.#reserved.some(({ runId, step }) => runId === offer.runId && step === offer.step),
     );
