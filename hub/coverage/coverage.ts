@@ -72,6 +72,7 @@ export function coverageOf(runs: readonly CrossedRun[], known: ReadonlyMap<strin
     }));
     return { name, counts: countsOf(handOffs), layers, handOffs };
   });
+  systems.sort((a, b) => b.handOffs.length - a.handOffs.length);
   const handOffs = systems.flatMap((system) => system.handOffs);
   const counts = countsOf(handOffs);
   const percent = Math.floor((1000 * counts.verified) / (handOffs.length || 1)) / 10;

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
 import type { Verdict } from '../verdict/verdict.ts';
-import { isPicture, type ReportExtras, type ReportIndex, type RunData, type RunRow } from './page-data.ts';
+import { artifactsIn, isPicture, type ReportExtras, type ReportIndex, type RunData, type RunRow } from './page-data.ts';
 import { pageOf } from './page.ts';
 import type { FinishedRun } from './reporter.ts';
 
@@ -28,9 +28,7 @@ async function* partsOf(runs: FinishedRun[], extras: ReportExtras): AsyncGenerat
   for (const { verdict, readLog, readArtifact } of ordered) {
     const log = await readLog();
     const files = new Map<string, string>();
-    for (const event of log) {
-      const seen = event.type === 'observed' ? event.observation : undefined;
-      if (seen?.kind !== 'artifact' || !isPicture(seen.mediaType)) continue;
+    for (const seen of artifactsIn(log).filter(({ mediaType }) => isPicture(mediaType))) {
       const bytes = await readArtifact(seen.id);
       if (!bytes || bytes.length > room) continue;
       room -= bytes.length;

@@ -1,5 +1,6 @@
 /** What the pages are given to draw. */
 import type { LoggedEvent } from '../../shared/events.ts';
+import type { ObservationOf } from '../../shared/observation.ts';
 import type { WaitingStep } from '../engine/approvals.ts';
 import type { Resilience } from '../resilience/report.ts';
 import type { RunRecord } from '../store/store.ts';
@@ -28,6 +29,12 @@ export interface HubStatus {
   may: { run: boolean; approve: boolean };
   agents: { name: string; version?: string; layers: string[]; observes: boolean; quietMs: number }[];
   approvals: WaitingStep[];
+}
+
+export function artifactsIn(log: LoggedEvent[]): ObservationOf<'artifact'>[] {
+  return log.flatMap((event) =>
+    event.type === 'observed' && event.observation.kind === 'artifact' ? event.observation : [],
+  );
 }
 
 /** A page shows these itself. SVG is not among them, since it can hold a script. */

@@ -1,7 +1,8 @@
 /** The small pieces that every view is made of. */
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useId, useRef, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useId, useRef, useState } from 'preact/hooks';
 import { stringifyJson } from '../../../shared/json.ts';
+import { messageOf } from '../../../shared/text.ts';
 import type { StepVerdict, Verdict } from '../../verdict/verdict.ts';
 
 export type Outcome = Verdict['outcome'] | StepVerdict['outcome'];
@@ -140,6 +141,7 @@ export function Title({ text }: { text: string }): VNode {
 }
 
 export function Frame({ links, children }: Parent & { links?: ComponentChildren }): VNode {
+  const [error] = useErrorBoundary() as [unknown, unknown];
   const switchTheme = (): void => {
     const { dataset } = document.documentElement;
     const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
@@ -165,7 +167,7 @@ export function Frame({ links, children }: Parent & { links?: ComponentChildren 
           </svg>
         </button>
       </header>
-      <main>{children}</main>
+      <main>{error ? <Problem text={`This could not be drawn: ${messageOf(error)}`} /> : children}</main>
     </>
   );
 }

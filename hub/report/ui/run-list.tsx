@@ -47,7 +47,7 @@ export function RunList({ runs, route }: { runs: RunRow[]; route: Route }): VNod
         <input
           type="search"
           aria-label="Filter runs"
-          placeholder="Filter by name, summary, build or environment"
+          placeholder="Name, summary, build or environment"
           defaultValue={route.q}
           onInput={({ currentTarget }) => amend({ q: currentTarget.value })}
         />

@@ -65,10 +65,7 @@ it('leads with the cause, whose evidence opens by keyboard and gives the focus b
   await expect.poll(() => cause.getByRole('img').evaluate((image: any) => image.naturalWidth)).toBe(1);
   await expectSound(page);
 
-  await cause
-    .getByRole('link', { name: /POST .*\/pay/ })
-    .first()
-    .press('Enter');
+  await cause.getByRole('link', { name: 'POST /pay' }).first().press('Enter');
   await page.getByRole('dialog').getByText('"error": "no gateway"').waitFor();
   await expectSound(page);
   await page.keyboard.press('Escape');
@@ -120,10 +117,7 @@ it("keeps a system's markup, control characters and very long values as text", a
   await page.getByRole('link', { name: /onerror/ }).click();
   await page.getByRole('heading', { level: 1, name: '<h5>x</h5>\\u001b[31m\\u202eWWW' }).waitFor();
   await expectSound(page);
-  await page
-    .getByRole('link', { name: /POST .*\/pay/ })
-    .first()
-    .click();
+  await page.getByRole('link', { name: 'POST /pay' }).first().click();
   await page
     .getByRole('dialog')
     .getByRole('button', { name: /Show all 60,0/ })

@@ -54,14 +54,14 @@ function Approval({ waiting, allowed }: { waiting: WaitingStep; allowed: boolean
         {startedBy && `, started by ${startedBy}`}
       </p>
       {allowed ? (
-        <>
+        <div class="line">
           <button disabled={taken} onClick={answer(false)}>
             Deny
           </button>
           <button class="primary" disabled={taken} onClick={answer(true)}>
             Approve
           </button>
-        </>
+        </div>
       ) : (
         <span>Your token cannot approve.</span>
       )}

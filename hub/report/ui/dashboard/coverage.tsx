@@ -67,8 +67,7 @@ function Overview({ percent, runs, systems, unread }: Survey): VNode {
 const [LAYER_WIDTH, SYSTEM_LEFT, SYSTEM_WIDTH] = [130, 470, 360];
 
 /** Layers on the left, systems on the right, and a line wherever runs crossed. */
-function SystemMap({ systems: given }: Pick<Survey, 'systems'>): VNode {
-  const systems = given.toSorted((a, b) => b.handOffs.length - a.handOffs.length);
+function SystemMap({ systems }: Pick<Survey, 'systems'>): VNode {
   const layers = [...new Set(systems.flatMap((system) => system.layers.map(({ name }) => name)))];
   const height = Math.max(layers.length * 50, systems.length * 92);
   const yOf = (index: number, { length }: unknown[]): number => ((index + 0.5) * height) / length;

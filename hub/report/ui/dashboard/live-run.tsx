@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { LoggedEvent } from '../../../../shared/events.ts';
 import type { Verdict } from '../../../verdict/verdict.ts';
-import type { RunData } from '../../page-data.ts';
+import { artifactsIn, type RunData } from '../../page-data.ts';
 import { Problem } from '../parts.tsx';
 import { RunView } from '../run/run-view.tsx';
 import { useLoaded } from '../use-loaded.ts';
@@ -18,12 +18,9 @@ async function catchUp(id: string, { log: known = [] }: Partial<RunData> = {}): 
   );
   const verdict = await ask<Verdict>(runPath(id));
   const log = [...known, ...events];
-  const files = log.flatMap((event) => {
-    const seen = event.type === 'observed' ? event.observation : undefined;
-    return seen?.kind === 'artifact'
-      ? [[seen.id, `${runPath(id)}/artifacts/${encodeURIComponent(seen.id)}`] as const]
-      : [];
-  });
+  const files = artifactsIn(log).map(
+    (file) => [file.id, `${runPath(id)}/artifacts/${encodeURIComponent(file.id)}`] as const,
+  );
   return { verdict, log, files: Object.fromEntries(files) };
 }
 

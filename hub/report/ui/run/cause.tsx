@@ -12,6 +12,7 @@ const EVIDENCE_SHOWN = 6;
 export function CauseCard({ run, cause }: OfRun & { cause: Cause }): VNode {
   const { kind, pattern, step, boundary, source, confidence, message, behind, evidence } = cause;
   const { summary, history, steps } = run.verdict;
+  const fix = steps.find(({ id }) => id === step)?.error?.hint;
   const picture = steps
     .filter(({ id, outcome }) => id === step || outcome === 'failed')
     .flatMap(({ id }) => run.story.byId.get(id)?.observations ?? [])
@@ -48,6 +49,7 @@ export function CauseCard({ run, cause }: OfRun & { cause: Cause }): VNode {
             Behind it: <code>{behind.statement ?? behind.span}</code> in {behind.service}
           </p>
         )}
+        {fix && <p>Fix: {fix}</p>}
         {history && <p class="quiet">{history.notes.join(' ')}</p>}
         <EventList run={run} seqs={evidence} first={EVIDENCE_SHOWN} withStep />
       </div>

@@ -1,8 +1,10 @@
 /** Any event of the log, as a link and in full. It opens beside the page, so the reader keeps their place. */
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatDuration } from '../../../../shared/duration.ts';
 import type { LoggedEvent } from '../../../../shared/events.ts';
+import { formatPath, valueAt } from '../../../../shared/json.ts';
+import { show } from '../../../../shared/text.ts';
 import { describeEvent } from '../../event-text.ts';
 import { useSome } from '../parts.tsx';
 import { amend, linkWith } from '../route.ts';
@@ -25,6 +27,22 @@ function isTrouble(event: LoggedEvent): boolean {
   return seen.kind === 'page-error' || (seen.kind === 'console' && seen.level === 'error');
 }
 
+/** An event in a line, and what matters most of the rest. */
+function gistOf(event: LoggedEvent, { story, verdict }: Run): [line: string, detail: string] {
+  const [full = '', ...details] = describeEvent(event).filter(Boolean);
+  const line = story.header.sites.reduce((text, { origin }) => text.replace(`${origin}/`, '/'), full);
+  if (event.type !== 'attempt-ended') return [line, details.join(' · ')];
+  if (!event.passed) return [line, ''];
+  // Of a whole result, what was compared with other steps, and what was checked.
+  const uses = verdict.facts.flatMap(({ values }) => values.flatMap((value) => value.uses));
+  const paths = [...uses.filter(({ step }) => step === event.step), ...event.checks].map(({ path }) => path);
+  const values = paths.flatMap((path) => {
+    const value = path.length > 0 ? valueAt(event.result, path) : undefined;
+    return value === undefined ? [] : `${formatPath(path)} is ${show(value)}`;
+  });
+  return [line, (values.length > 0 ? [...new Set(values)] : details).join(' · ')];
+}
+
 interface ListProps extends OfRun {
   seqs: number[];
   /** How many to show at first. */
@@ -41,7 +59,7 @@ export function EventList({ run, seqs, first, withStep }: ListProps): VNode {
     <>
       <ul class="events">
         {events.map((event) => {
-          const [line, detail] = describeEvent(event).filter(Boolean);
+          const [line, detail] = gistOf(event, run);
           return (
             <li>
               <a href={linkWith({ event: String(event.seq) })} class={isTrouble(event) ? 'trouble' : ''}>
@@ -71,7 +89,7 @@ export function EventLink({ seq }: { seq: number }): VNode {
 export function EvidenceDrawer({ run, seq }: OfRun & { seq: number }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const event = run.log[seq - 1];
-  useEffect(() => (event ? dialog.current?.showModal() : dialog.current?.close()), [event]);
+  useLayoutEffect(() => (event ? dialog.current?.showModal() : dialog.current?.close()), [event]);
   const close = (): void => dialog.current?.close();
   return (
     <dialog

@@ -2,6 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { formatDuration } from '../../../../shared/duration.ts';
 import type { EventOf } from '../../../../shared/events.ts';
+import { type Json, stringifyJson } from '../../../../shared/json.ts';
 import type { Observation } from '../../../../shared/observation.ts';
 import { spanIdOf } from '../../../../shared/span.ts';
 import { show } from '../../../../shared/text.ts';
@@ -64,12 +65,17 @@ function Overview({ step, verdict }: { step: StepStory; verdict: StepVerdict }):
       )}
       <Checks checks={step.attempts.at(-1)?.checks ?? []} />
       <div class="columns">
-        <Code title="Input" value={step.input} />
+        <Code title="Input" value={Array.isArray(step.input) ? listed(step.input) : step.input} />
         <Code title="Result" value={result} />
       </div>
       <Code title="To repeat it" value={curl} />
     </>
   );
+}
+
+/** An item a line, as a journey writes a list of actions. */
+function listed(items: Json[]): string {
+  return items.map((item) => `- ${stringifyJson(item, ' ').replace(/\n */g, ' ')}`).join('\n');
 }
 
 /** The systems' spans behind a step's calls, each below its parent. */
@@ -139,7 +145,7 @@ function ContextAtClaim({ run, id }: OfRun & { id: string }): VNode {
               <td class="whole">{step}</td>
               <td>{version}</td>
               <td>
-                <code>{value === undefined ? 'too large to send' : show(value, 160)}</code>
+                <code>{value === undefined ? 'too large to send' : show(value, 90)}</code>
               </td>
             </tr>
           ))}

@@ -63,11 +63,14 @@ export function Timeline({ run: { story, verdict }, selected }: OfRun & { select
               })}
             </svg>
             {bars.map(({ step: { id, title }, left, right, y }) => {
-              const { outcome = 'running', durationMs = 0 } = verdicts.get(id) ?? {};
+              const { outcome = 'running', durationMs = 0, afterSkip } = verdicts.get(id) ?? {};
+              const isCause = id === verdict.cause?.step;
+              // A step may pass and still hold the fault; one that failed for want of a skipped write holds none.
+              const tone = isCause ? verdict.outcome : afterSkip && outcome === 'failed' ? 'skipped' : outcome;
               return (
                 <a
                   key={id}
-                  class={`bar ${outcome}`}
+                  class={`bar ${tone}`}
                   style={{ left, width: right - left, top: y - BAR_HEIGHT / 2, height: BAR_HEIGHT }}
                   href={linkToStep(id)}
                   onClick={revealStep}
@@ -79,7 +82,7 @@ export function Timeline({ run: { story, verdict }, selected }: OfRun & { select
                     <b class="clipped">{id}</b>
                     <small>{outcome === 'skipped' ? outcome : formatDuration(durationMs)}</small>
                   </span>
-                  {id === verdict.cause?.step && <span class="flag">cause</span>}
+                  {isCause && <span class="flag">cause</span>}
                 </a>
               );
             })}
