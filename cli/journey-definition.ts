@@ -2,8 +2,11 @@
 import type * as z from 'zod';
 import type { apiInput } from '../agents/api/input.ts';
 import type { dataInput } from '../agents/data/manifest.ts';
+import type { erpInput } from '../agents/erp/input.ts';
 import type { actionsField } from '../agents/kit/page/actions.ts';
 import type { mcpInput } from '../agents/mcp/manifest.ts';
+import type { performanceSettings } from '../agents/performance/manifest.ts';
+import type { securitySettings } from '../agents/security/manifest.ts';
 import type { taskInput } from '../agents/task/manifest.ts';
 import type { factSchema, journeyKeys, layerStepKeys, parallelStepKeys, useStepKeys } from '../hub/journey/schema.ts';
 import type { Json } from '../shared/json.ts';
@@ -22,6 +25,7 @@ type LayerInput =
   | { web: Templated<z.input<typeof actionsField>> }
   | { mobile: Templated<z.input<typeof actionsField>> }
   | { data: Templated<z.input<typeof dataInput>> }
+  | { erp: Templated<z.input<typeof erpInput>> }
   | { mcp: Templated<z.input<typeof mcpInput>> }
   | { task: Templated<z.input<typeof taskInput>> }
   | { code: string; with?: Json }
@@ -36,6 +40,8 @@ export interface JourneyDefinition extends Omit<Keys<typeof journeyKeys>, 'steps
   journey: string;
   steps: StepDefinition[];
   finally?: StepDefinition[];
+  security?: z.input<typeof securitySettings>;
+  performance?: z.input<typeof performanceSettings>;
   agree?: Record<string, z.input<typeof factSchema>>;
 }
 

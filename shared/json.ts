@@ -131,3 +131,7 @@ export function* scalarsOf(value: Json | undefined, path: Path = []): Generator<
   else if (isObject(value)) for (const [key, item] of Object.entries(value)) yield* scalarsOf(item, [...path, key]);
   else if (value !== undefined) yield [value, path];
 }
+
+export function startsWith(path: Path, start: Path): boolean {
+  return start.every((key, index) => path[index] === key);
+}

@@ -2,25 +2,23 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { isObject, type Json, type JsonObject, type Path, valueAt } from '../../shared/json.ts';
+import { type Json, startsWith, valueAt } from '../../shared/json.ts';
 import type { LayerManifest, StepTraits } from '../../shared/manifest.ts';
 import { listOf, suggest } from '../../shared/text.ts';
-import { CALL_KEY } from '../language/calls.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { compileSchema } from '../language/json-schema.ts';
-import { isOperatorKey } from '../language/pattern.ts';
 import { checkFault } from './check-fault.ts';
-import { checkPattern } from './check-pattern.ts';
+import { checkExpectations } from './check-expectations.ts';
 import type { StepSurroundings } from './compilation.ts';
 import { mayRead, refuseConfined, useSettings } from './confine.ts';
+import { defaultChecks } from './default-checks.ts';
 import type { LayerStep } from './plan.ts';
 import { References } from './references.ts';
-import type { layerStepKeys } from './schema.ts';
+import type { LayerKeys } from './schema.ts';
 import type { Spot } from './source.ts';
 import type { DeclaredSystem } from './systems.ts';
-import { fitsWithTemplates, reportUnknownKey } from './validate.ts';
+import { fitsWithTemplates } from './validate.ts';
 
-export type LayerKeys = Partial<z.output<z.ZodObject<typeof layerStepKeys>>>;
 type Compiled = Omit<LayerStep, 'id' | 'actor' | 'references'>;
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -73,8 +71,6 @@ export function compileLayerStep(
   if (keys.session && !system)
     spot.key('session').error('no-system', '`session` needs a system, whose origin it is for.');
 
-  const mentioned = [...references.result, ...pathsOf(keys.expect)];
-  const systemExpect = defaultsFrom(system, traits, keys.expect);
   if (system && !compilation.systems.includes(system)) compilation.systems.push(system);
   compilation.layers.add(manifest.name);
   const step: Compiled = {
@@ -96,10 +92,7 @@ export function compileLayerStep(
     claim: manifest.claims,
     needsApproval: keys.needsApproval,
     expect: keys.expect,
-    systemExpect,
-    implied: (traits.implied ?? []).filter(
-      ({ path }) => ![...mentioned, ...pathsOf(systemExpect)].some((said) => startsWith(said, path)),
-    ),
+    ...defaultChecks(system, traits, keys.expect, references.result),
     resultSchema: traits.resultSchema,
     assert: keys.assert ?? [],
     calls: keys.calls && Object.fromEntries(Object.entries(keys.calls).map(([key, call]) => [key, call ?? {}])),
@@ -218,72 +211,4 @@ function checkRepeats(spot: Spot, keys: LayerKeys, effect: LayerStep['effect']):
       'Put it on a later read. If repeating this step is harmless, say so with `effect: read` or `effect: idempotent`.';
     spot.key(key).error('repeated-write', `\`${key}\` would repeat a write.`, hint);
   }
-}
-
-function checkExpectations(
-  spot: Spot,
-  keys: LayerKeys,
-  { resultKeys, seesCalls }: StepTraits,
-  references: References,
-): void {
-  const result = { keys: resultKeys };
-  if (keys.expect && Object.keys(keys.expect).length === 0)
-    spot.at('expect').warn('empty-expect', 'This `expect` checks nothing.', 'Add a key, or remove it.');
-  for (const key of Object.keys(keys.expect ?? {})) {
-    if (resultKeys && !resultKeys.includes(key) && !key.startsWith('$'))
-      reportUnknownKey(spot.at('expect'), key, resultKeys);
-  }
-  checkPattern(spot.at('expect'));
-  references.inValue(spot.at('expect'));
-  references.inValue(spot.at('calls'));
-  references.inValue(spot.at('session'), { result });
-  for (const [index, source] of (keys.assert ?? []).entries())
-    references.inExpression(source, spot.at('assert', index), { result });
-  if (keys.calls && !seesCalls) {
-    spot
-      .key('calls')
-      .error(
-        'calls-unseen',
-        "This step's agent cannot see a page's traffic, so `calls` could not be checked.",
-        'Use it on a web or mobile web step.',
-      );
-  }
-  for (const key of Object.keys(keys.calls ?? {})) {
-    if (!CALL_KEY.test(key))
-      spot.key('calls', key).error('bad-call', `\`${key}\` does not name a call.`, 'Write it as "POST /api/pay".');
-    checkPattern(spot.at('calls', key));
-  }
-}
-
-/** The part of a system's `expect` that is about this kind of result, and that the step does not speak of itself. */
-function defaultsFrom(
-  system: DeclaredSystem | undefined,
-  { resultKeys }: StepTraits,
-  own: JsonObject | undefined,
-): Json | undefined {
-  const pattern = system?.settings.expect;
-  if (!isObject(pattern)) return undefined;
-  const relevant = Object.fromEntries(Object.entries(pattern).filter(([key]) => resultKeys?.includes(key) ?? true));
-  return without(relevant, own);
-}
-
-function without(pattern: Json, own: Json | undefined): Json | undefined {
-  const isMap = (value: Json | undefined): value is JsonObject =>
-    isObject(value) && !Object.keys(value).some(isOperatorKey);
-  if (!isMap(pattern) || (own !== undefined && !isMap(own))) return own === undefined ? pattern : undefined;
-  const kept = Object.entries(pattern).flatMap(([key, inner]) => {
-    const rest = without(inner, own?.[key]);
-    return rest === undefined ? [] : [[key, rest] as const];
-  });
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-/** Each path at which a pattern says something. */
-function pathsOf(pattern: Json | undefined, path: Path = []): Path[] {
-  if (!isObject(pattern)) return pattern === undefined ? [] : [path];
-  return Object.entries(pattern).flatMap(([key, inner]) => pathsOf(inner, key === '$exact' ? path : [...path, key]));
-}
-
-function startsWith(path: Path, start: Path): boolean {
-  return start.every((key, index) => path[index] === key);
 }

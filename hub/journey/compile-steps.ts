@@ -5,6 +5,7 @@ import type * as z from 'zod';
 import { isObject, type JsonObject } from '../../shared/json.ts';
 import { listOf, nearest, suggest } from '../../shared/text.ts';
 import { wholeExpression } from '../language/template.ts';
+import { checkExpectations } from './check-expectations.ts';
 import type { StepSurroundings, Surroundings } from './compilation.ts';
 import { compileLayerStep, outsideManifest } from './compile-layer-step.ts';
 import { mayRead, refuseConfined, useSettings } from './confine.ts';
@@ -183,12 +184,12 @@ export async function compileStep(
   } else if (kind === 'use') {
     references.inValue(spot.at('with'));
     const used = keys.use === undefined ? undefined : await compileUse(spot, keys.use, keys.with ?? {}, around);
-    step = used && { ...base, kind, with: keys.with ?? {}, ...used };
+    step = used && { ...base, kind, with: keys.with ?? {}, expect: keys.expect, assert: keys.assert ?? [], ...used };
     resultKeys = used && Object.keys(used.body.outputs);
+    checkExpectations(spot, keys, { resultKeys }, references);
   } else {
     const manifest = outer.compilation.catalog.layers.find(({ name }) => name === kind) ?? outsideManifest(kind);
-    const assert = keys.assert?.map((source) => wholeExpression(source) ?? source);
-    const compiled = compileLayerStep(spot, { ...keys, assert }, manifest, around, references);
+    const compiled = compileLayerStep(spot, keys, manifest, around, references);
     step = { ...base, ...compiled.step };
     resultKeys = compiled.resultKeys;
   }

@@ -64,6 +64,8 @@ export interface LayerStep extends StepBase {
 export interface UseStep extends StepBase {
   kind: 'use';
   with: JsonObject;
+  expect?: Json;
+  assert: string[];
   body: Body;
 }
 

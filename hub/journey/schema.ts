@@ -4,6 +4,7 @@ import { FACT_TYPES } from '../../shared/events.ts';
 import { type Fault, faultSchema } from '../../shared/fault.ts';
 import { durationField, jsonField, objectField, textField, urlField } from '../../shared/fields.ts';
 import type { Catalog } from '../../shared/manifest.ts';
+import { wholeExpression } from '../language/template.ts';
 
 export const JOURNEY_FORMAT = 1;
 
@@ -40,13 +41,18 @@ const commonStepKeys = {
 };
 
 const each = z.union([z.string(), z.array(jsonField).min(1)]).describe('One pass for each item, as ${item}');
+const checkKeys = {
+  expect: jsonField.describe('A pattern for the result'),
+  assert: textList
+    .transform((sources) => sources.map((source) => wholeExpression(source) ?? source))
+    .describe('CEL expressions that must be true; the result is `result`'),
+};
 const retries = z.int().min(1).max(10);
 
 export const layerStepKeys = {
   ...commonStepKeys,
   each,
-  expect: objectField.describe('A pattern for the result'),
-  assert: textList.describe('CEL expressions that must be true; the result is `result`'),
+  ...checkKeys,
   eventually: durationField.describe('Repeat a read until its expectations hold'),
   holds: durationField.describe('Go on reading for this long, and fail if they stop holding'),
   under: durationField.describe('A latency budget'),
@@ -72,11 +78,14 @@ export const layerStepKeys = {
     .describe('Break one of its calls on purpose'),
 };
 
+export type LayerKeys = Partial<z.output<z.ZodObject<typeof layerStepKeys>>>;
+
 export const useStepKeys = {
   ...commonStepKeys,
   each,
   use: z.string().describe('Another journey file'),
   with: objectField.describe('Its inputs'),
+  ...checkKeys,
 };
 
 export const parallelStepKeys = { ...commonStepKeys, parallel: steps.min(1).describe('Steps that run side by side') };

@@ -135,16 +135,34 @@ export function unknownFunctionHint(name: string): string | undefined {
   return names.includes(name) ? undefined : suggest(name, [...new Set(names)]);
 }
 
+const TYPE_NAMES = new Set('int uint double bool string bytes list map type null_type decimal'.split(' '));
+
+/** A step may well be called `list`, so such a name is CEL's type only where it is compared with a `type(…)`. */
+export function variableName(name: string): string {
+  return TYPE_NAMES.has(name) ? `_${name}` : name;
+}
+
+export function comparedType(node: ASTNode): { call: ASTNode; type: string } | undefined {
+  if (node.op !== '==' && node.op !== '!=') return undefined;
+  const call = node.args.find((side) => side.op === 'call' && side.args[0] === 'type');
+  const type = node.args.find((side) => side.op === 'id')?.args;
+  return call && typeof type === 'string' && TYPE_NAMES.has(type)
+    ? { call, type: type === 'double' || type === 'decimal' ? "type(decimal('0.5'))" : type }
+    : undefined;
+}
+
 /** The expression again, with its fractions, divisions and comparisons made exact. */
 export function decimalSource(node: ASTNode): string {
   const all = (nodes: readonly ASTNode[]): string => nodes.map(decimalSource).join(', ');
+  const typeCheck = comparedType(node);
+  if (typeCheck) return `(${decimalSource(typeCheck.call)} ${node.op} ${typeCheck.type})`;
   switch (node.op) {
     case 'value': {
       const typed = node.input.slice(node.start, node.end);
       return typeof node.args === 'number' ? `decimal('${typed.replace(/^\./, '0.')}')` : typed;
     }
     case 'id':
-      return node.args;
+      return variableName(node.args);
     case '.':
     case '.?':
       return `${decimalSource(node.args[0])}${node.op}${node.args[1]}`;

@@ -2,7 +2,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { formatPath, isObject, type Json, type Path, valueAt } from '../../shared/json.ts';
 import { listOf, messageOf, nearest, show } from '../../shared/text.ts';
-import { Amount, cel, decimalSource, fromCel, toCel, unknownFunctionHint } from './cel.ts';
+import { Amount, cel, comparedType, decimalSource, fromCel, toCel, unknownFunctionHint, variableName } from './cel.ts';
 import { EvaluationError } from './evaluation-error.ts';
 import { withinTimeLimit } from './time-limit.ts';
 
@@ -27,9 +27,7 @@ export interface Expression {
 
 const PLAIN = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*|\[\d{1,9}\])*$/;
 const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'map', 'filter', 'bind']);
-export const CEL_NAMES = new Set(
-  'true false null in int uint double bool string bytes list map type null_type cel optional google'.split(' '),
-);
+const NAMESPACES = new Set(['cel', 'optional', 'google']);
 const LONGEST_TEXT = 16_000_000;
 const CACHE_SIZE = 5000;
 const cache = new Map<string, Expression>();
@@ -73,10 +71,12 @@ function parseCel(source: string): Expression {
 function collect(node: ASTNode, bound: ReadonlySet<string>, optional: boolean, into: Reference[]): void {
   const chain = chainOf(node);
   if (chain) {
-    if (!bound.has(chain.name) && !CEL_NAMES.has(chain.name))
+    if (!bound.has(chain.name) && !NAMESPACES.has(chain.name))
       into.push({ ...chain, optional: optional || chain.optional });
     return;
   }
+  const typeCheck = comparedType(node);
+  if (typeCheck) return collect(typeCheck.call, bound, optional, into);
   let inner = bound;
   if (node.op === 'call' || node.op === 'rcall') {
     const hint = unknownFunctionHint(node.args[0]);
@@ -115,7 +115,7 @@ export function evaluate(source: string, scope: Scope): Json {
 export function evaluateMoney(source: string, scope: Scope): { value: Json; currency?: string } {
   const { references, run } = parseExpression(source);
   if (!run) return { value: follow(references[0] as Reference, scope) };
-  const variables = Object.fromEntries(references.map(({ name }) => [name, converted(scope(name))]));
+  const variables = Object.fromEntries(references.map(({ name }) => [variableName(name), converted(scope(name))]));
   try {
     const [value, raw] = withinTimeLimit(`\`${source.trim()}\``, () => {
       const outcome = run(variables);

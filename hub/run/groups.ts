@@ -1,22 +1,24 @@
 /** How a `use`, a `parallel` or an `each` ends once its steps have. */
 import type { Json, JsonObject } from '../../shared/json.ts';
 import type { StepOutcome } from '../../shared/step.ts';
+import type { UseStep } from '../journey/plan.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { resolve } from '../language/template.ts';
 import { judgeFacts } from './facts.ts';
+import { judgeOutputs } from './judge.ts';
 import { scopeOf } from './scope.ts';
 import { type Frame, isEach, type Node, troubled } from './state.ts';
 import type { Transition } from './transition.ts';
 
 export function endGroup(transition: Transition, node: Node, children: Node[]): void {
-  if (node.inner) return endUse(transition, node, node.inner, children);
+  if (node.inner && node.step.kind === 'use') return endUse(transition, node, node.step, node.inner, children);
   const result: Json = isEach(node)
     ? children.map((child) => child.result ?? null)
     : Object.fromEntries(children.map((child) => [child.step.id, child.result ?? null]));
   transition.end(node, worstOutcome(children), { result });
 }
 
-function endUse(transition: Transition, node: Node, frame: Frame, children: Node[]): void {
+function endUse(transition: Transition, node: Node, step: UseStep, frame: Frame, children: Node[]): void {
   const { state } = transition;
   const agreed = state.stop !== undefined || judgeFacts(transition, frame);
   const result: JsonObject = {};
@@ -26,9 +28,12 @@ function endUse(transition: Transition, node: Node, frame: Frame, children: Node
     if (output.problem === undefined) result[name] = output.value;
     else problem ??= `The output \`${name}\` cannot be given. ${output.problem}`;
   }
-  if (problem !== undefined && !troubled(state) && !state.stop) {
-    transition.end(node, 'failed', { result, error: { kind: 'reference', message: problem } });
-  } else transition.end(node, agreed ? worstOutcome(children) : 'failed', { result });
+  const outcome = agreed ? worstOutcome(children) : 'failed';
+  // After a failure, outputs that are missing or wrong are only its echo.
+  if (troubled(state) || state.stop) return transition.end(node, outcome, { result });
+  const message = problem ?? judgeOutputs(state.request, node, step, result);
+  if (message === undefined) transition.end(node, outcome, { result });
+  else transition.end(node, 'failed', { result, error: { kind: problem ? 'reference' : 'expectation', message } });
 }
 
 function worstOutcome(children: Node[]): StepOutcome {

@@ -4,14 +4,14 @@ import type { Check } from '../../shared/events.ts';
 import { formatPath, isObject, type Json, valueAt } from '../../shared/json.ts';
 import type { CallSummary } from '../../shared/observation.ts';
 import { show } from '../../shared/text.ts';
-import type { RunRequest } from '../journey/plan.ts';
+import type { RunRequest, UseStep } from '../journey/plan.ts';
 import { checkCalls } from '../language/calls.ts';
 import { attempt } from '../language/evaluation-error.ts';
 import { evaluate, parseExpression, type Scope } from '../language/expression.ts';
-import { fits, type Match, matchInTime } from '../language/pattern.ts';
+import { fits, type Match, matchInTime, resolvePattern } from '../language/pattern.ts';
 import { expectationsOf } from './expectations.ts';
 import { nodeScope } from './scope.ts';
-import type { Leaf } from './state.ts';
+import type { Leaf, Node } from './state.ts';
 
 export function judge(request: RunRequest, node: Leaf, result: Json, durationMs: number): Check[] {
   const { step } = node;
@@ -34,6 +34,20 @@ export function judge(request: RunRequest, node: Leaf, result: Json, durationMs:
     ...(calls ? callChecks(calls, result) : []),
     ...(step.underMs === undefined ? [] : [checkBudget(step.underMs, durationMs)]),
   ];
+}
+
+/** What is wrong with the outputs of a `use`, if anything. */
+export function judgeOutputs(
+  request: RunRequest,
+  node: Node,
+  { expect, assert }: UseStep,
+  outputs: Json,
+): string | undefined {
+  const { value = [], problem } = attempt(() => [
+    ...(expect === undefined ? [] : matchInTime(resolvePattern(expect, nodeScope(request, node)), outputs)),
+    ...assert.map((source) => checkAssertion(source, nodeScope(request, node, outputs))),
+  ]);
+  return problem ?? value.find(({ passed }) => !passed)?.message;
 }
 
 function callChecks(expected: Parameters<typeof checkCalls>[0], result: Json): Check[] {

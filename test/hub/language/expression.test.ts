@@ -56,6 +56,10 @@ describe('expressions', () => {
     expect(() => evaluate(source, scope)).toThrow(message);
   });
 
+  it("lets a step have the name of one of CEL's types", () => {
+    expect(evaluate('size(list) == 1 && type(list) == list && type(list[0]) == double', () => [1.5])).toBe(true);
+  });
+
   it('stops a runaway regular expression, and a runaway comprehension', () => {
     expect(() => evaluate(`'${'a'.repeat(60)}!'.matches('^(a+)+$')`, scope)).toThrow(/was stopped/);
     const many = Array.from({ length: 2000 }, (_, index) => index);

@@ -113,6 +113,7 @@ describe('judging', () => {
 
   it.each([
     ['{ get: / }', '', { status: 404 }, 'failed'],
+    ['{ get: / }', 'session: { storage: { s: "${result.status}" } }', { status: 404 }, 'failed'],
     ['{ get: / }', 'expect: { status: 404 }', { status: 404 }, 'passed'],
     ['{ get: / }', 'assert: [result.status == 404]', { status: 404 }, 'passed'],
     ['{ post: /, graphql: "{ a }" }', '', { status: 200, body: { errors: [{ message: 'no' }] } }, 'failed'],
@@ -245,6 +246,21 @@ finally: [{ id: drop, put: "\${make}" }]`,
       ['buyer', 'hello ada'],
     ]);
     expect(verdict.outcome).toBe('passed');
+  });
+
+  it("holds a used journey's outputs to the caller's checks", async () => {
+    const outcome = async (checks) =>
+      (
+        await play({
+          'main.yaml': `{ journey: M, steps: [{ id: u, use: u.yaml, ${checks} }] }`,
+          'u.yaml': '{ journey: U, steps: [{ id: a, get: 1, expect: 1 }], outputs: { n: "${a}" } }',
+        })
+      ).verdict;
+    expect((await outcome('expect: { n: 1 }, assert: result.n < 2')).outcome).toBe('passed');
+    expect(await outcome('expect: { n: 2 }')).toMatchObject({
+      outcome: 'failed',
+      summary: expect.stringContaining('n is 1, expected 2'),
+    });
   });
 
   it('runs steps side by side, and merges their sessions in the order written', async () => {

@@ -1,0 +1,61 @@
+/** What is wrong with a step's `expect`, `assert`, `calls` and `session`. */
+import { isObject } from '../../shared/json.ts';
+import type { StepTraits } from '../../shared/manifest.ts';
+import { listOf } from '../../shared/text.ts';
+import { CALL_KEY } from '../language/calls.ts';
+import { wholeExpression } from '../language/template.ts';
+import { checkPattern } from './check-pattern.ts';
+import type { References } from './references.ts';
+import type { LayerKeys } from './schema.ts';
+import type { Spot } from './source.ts';
+import { reportUnknownKey } from './validate.ts';
+
+export function checkExpectations(
+  spot: Spot,
+  keys: LayerKeys,
+  { resultKeys, seesCalls }: Pick<StepTraits, 'resultKeys' | 'seesCalls'>,
+  references: References,
+): void {
+  const result = { keys: resultKeys };
+  const { expect } = keys;
+  if (
+    expect === null ||
+    (resultKeys && expect !== undefined && !isObject(expect) && wholeExpression(expect) === undefined)
+  ) {
+    spot
+      .key('expect')
+      .error(
+        'bad-value',
+        '`expect` must be a map of keys and values.',
+        resultKeys && `The result has ${listOf(resultKeys)}.`,
+      );
+  }
+  if (isObject(expect) && Object.keys(expect).length === 0)
+    spot.at('expect').warn('empty-expect', 'This `expect` checks nothing.', 'Add a key, or remove it.');
+  for (const key of Object.keys(isObject(expect) ? expect : {})) {
+    if (resultKeys && !resultKeys.includes(key) && !key.startsWith('$'))
+      reportUnknownKey(spot.at('expect'), key, resultKeys);
+  }
+  checkPattern(spot.at('expect'));
+  references.inValue(spot.at('expect'));
+  references.inValue(spot.at('calls'));
+  references.inValue(spot.at('session'), { result });
+  // Reading the result for a session is not speaking of it.
+  references.result.length = 0;
+  for (const [index, source] of (keys.assert ?? []).entries())
+    references.inExpression(source, spot.at('assert', index), { result });
+  if (keys.calls && !seesCalls) {
+    spot
+      .key('calls')
+      .error(
+        'calls-unseen',
+        "This step's agent cannot see a page's traffic, so `calls` could not be checked.",
+        'Use it on a web or mobile web step.',
+      );
+  }
+  for (const key of Object.keys(keys.calls ?? {})) {
+    if (!CALL_KEY.test(key))
+      spot.key('calls', key).error('bad-call', `\`${key}\` does not name a call.`, 'Write it as "POST /api/pay".');
+    checkPattern(spot.at('calls', key));
+  }
+}
