@@ -24,6 +24,8 @@ async function* partsOf(runs: FinishedRun[], extras: ReportExtras): AsyncGenerat
   const ordered = runs.toSorted((a, b) => passed(a) - passed(b));
   yield head;
   yield packed('index', { ...extras, runs: ordered.map(({ verdict }) => rowOf(verdict)) });
+  // The script comes before the runs, so the list can be used while a large file is still being read.
+  yield tail;
   let room = PICTURE_BYTES;
   for (const { verdict, readLog, readArtifact } of ordered) {
     const log = await readLog();
@@ -36,7 +38,6 @@ async function* partsOf(runs: FinishedRun[], extras: ReportExtras): AsyncGenerat
     }
     yield packed(`run-${encodeURIComponent(verdict.id)}`, { verdict, log, files: Object.fromEntries(files) });
   }
-  yield tail;
 }
 
 /** As base64, nothing that a system said can be taken for markup. */

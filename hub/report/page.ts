@@ -5,7 +5,7 @@ import { builtEntry } from '../../shared/package.ts';
 
 export interface Page {
   policy: string;
-  /** The page's data goes between these two. */
+  /** What the script needs as it starts goes between these two. */
   head: string;
   tail: string;
 }

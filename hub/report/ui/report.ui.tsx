@@ -17,6 +17,11 @@ async function unpack<Data>(id: string): Promise<Data> {
   return (await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json()) as Data;
 }
 
+async function unpackRun(id: string): Promise<RunData> {
+  if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
+  return unpack(`run-${encodeURIComponent(id)}`);
+}
+
 function Report({ index }: { index: ReportIndex }): VNode {
   const route = useRoute();
   const { runs, ...extras } = index;
@@ -43,7 +48,7 @@ function Report({ index }: { index: ReportIndex }): VNode {
 }
 
 function PackedRun({ id, route }: { id: string; route: Route }): VNode {
-  const { value, problem } = useLoaded(id, () => unpack<RunData>(`run-${encodeURIComponent(id)}`));
+  const { value, problem } = useLoaded(id, () => unpackRun(id));
   return value ? <RunView data={value} route={route} /> : <Problem text={problem} />;
 }
 

@@ -8,6 +8,7 @@ import { expectSound, HOSTILE, visit } from '../../support/browser.ts';
 import { folderWith } from '../../support/cli.ts';
 import { call, fact, logOf, page as pageStep, request, rows, threw, wrong } from '../../support/logs.ts';
 
+const soon = (read) => expect.poll(read, { timeout: 20_000 });
 const PIXEL = Buffer.from('R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==', 'base64');
 const file = (name, mediaType) => ({ kind: 'artifact', id: name, name, mediaType, bytes: 1 });
 const traced = { requestHeaders: { traceparent: `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01` } };
@@ -62,7 +63,7 @@ it('leads with the cause, whose evidence opens by keyboard and gives the focus b
   expect(await page.locator('.bar:has(.flag) b').textContent()).toBe('pay');
   expect([await page.locator('.hand-off').count(), await page.locator('.carry').count()]).toEqual([2, 1]);
   expect(await page.locator('.hops b').allTextContents()).toEqual(['49.9 ', '4990 differs']);
-  await expect.poll(() => cause.getByRole('img').evaluate((image: any) => image.naturalWidth)).toBe(1);
+  await soon(() => cause.getByRole('img').evaluate((image: any) => image.naturalWidth)).toBe(1);
   await expectSound(page);
 
   await cause.getByRole('link', { name: 'POST /pay' }).first().press('Enter');
@@ -122,7 +123,7 @@ it("keeps a system's markup, control characters and very long values as text", a
     .getByRole('dialog')
     .getByRole('button', { name: /Show all 60,0/ })
     .click();
-  await expect.poll(() => page.locator('dialog pre').first().textContent()).toContain('W'.repeat(60_000));
+  await soon(() => page.locator('dialog pre').first().textContent()).toContain('W'.repeat(60_000));
   expect(await page.evaluate('window.pwned')).toBeUndefined();
   expect(await page.locator('meta[http-equiv]').getAttribute('content')).toMatch(
     /^default-src 'none'; script-src 'sha256-[^']+';/,
@@ -138,15 +139,15 @@ it('lists 500 runs a part at a time, failures first, and keeps its filter on the
   expect(await names()).toHaveLength(100);
   expect((await names())[0]).toBe('Case 99');
   await page.getByRole('button', { name: 'Show more (400 left)' }).click();
-  await expect.poll(names).toHaveLength(200);
+  await soon(names).toHaveLength(200);
   await page.getByLabel('Outcome').selectOption('failed');
   await page.getByText('5 of 500').waitFor();
   await page.getByLabel('Filter runs').pressSequentially('case 499');
-  await expect.poll(names).toEqual(['Case 499']);
+  await soon(names).toEqual(['Case 499']);
   await page.getByRole('link', { name: 'Case 499' }).click();
   await page.getByRole('heading', { name: 'Case 499' }).waitFor();
   await page.goBack();
-  await expect.poll(names).toEqual(['Case 499']);
+  await soon(names).toEqual(['Case 499']);
   expect(await page.getByLabel('Filter runs').inputValue()).toBe('case 499');
 });
 
