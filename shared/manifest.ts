@@ -49,6 +49,8 @@ export interface LayerManifest {
   name: string;
   summary: string;
   input: z.ZodType;
+  /** An input, on one line, to show beside a mistake. */
+  example?: string;
   /** A step may give just this key of the input, as text, with the input's `with` beside it as a step key. */
   shorthand?: string;
   /** The keys that this layer adds to a system, and which systems it can work on. Absent if it needs none. */

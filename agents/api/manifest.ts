@@ -22,6 +22,7 @@ export const apiManifest: LayerManifest = {
   name: 'api',
   summary: 'Sends one HTTP request: REST, GraphQL or JSON-RPC.',
   input: apiInput,
+  example: '{ post: /api/orders, json: { sku: lamp } }',
   system: {
     keys: {
       ...httpKeys,

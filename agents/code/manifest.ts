@@ -15,6 +15,7 @@ export const codeManifest: LayerManifest = {
   name: 'code',
   summary: 'Calls a function of your own, in JavaScript or TypeScript.',
   input: codeInput,
+  example: './file.ts#export',
   shorthand: 'run',
   runsCode: true,
   // A run's modules stay loaded from one step to the next.

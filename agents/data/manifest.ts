@@ -30,6 +30,7 @@ export const dataManifest: LayerManifest = {
   name: 'data',
   summary: 'Runs SQL on SQLite, PostgreSQL, MySQL or MariaDB.',
   input: dataInput,
+  example: '{ sql: "select * from orders where id = :id", params: { id: 7 } }',
   system: {
     keys: { database: database.optional() },
     fits: (settings) => 'database' in settings,

@@ -10,6 +10,7 @@ export const erpManifest: LayerManifest = {
   name: 'erp',
   summary: 'Reads a posting or any entity from S/4HANA, Dynamics 365, Business Central, plain OData or Tryton.',
   input: erpInput,
+  example: '{ posting: { reference: SO-5001 } }',
   system: {
     keys: { ...httpKeys, ...erpKeys },
     fits: (settings) => 'erp' in settings && 'url' in settings,

@@ -27,6 +27,7 @@ export const mcpManifest: LayerManifest = {
   name: 'mcp',
   summary: 'Calls a tool on an MCP server under test.',
   input: mcpInput,
+  example: '{ tool: refund, arguments: { order: 7 } }',
   // A server may keep state for as long as its connection lasts.
   sticky: true,
   system: {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { objectField, urlField } from '../../shared/fields.ts';
 import { type JsonObject, valueAt } from '../../shared/json.ts';
 import type { LayerManifest } from '../../shared/manifest.ts';
-import { actionsField } from '../kit/page/actions.ts';
+import { actionsField, EXAMPLE_ACTIONS } from '../kit/page/actions.ts';
 import { pageKeys } from '../kit/page/settings.ts';
 import { pageTraits } from '../kit/page/traits.ts';
 
@@ -27,6 +27,7 @@ export const mobileManifest: LayerManifest = {
   name: 'mobile',
   summary: "A list of actions on a phone, through Appium: mobile web or a native app. The result is as web's.",
   input: actionsField,
+  example: EXAMPLE_ACTIONS,
   system: {
     keys: mobileSettings.shape,
     fits: ({ url, appium, capabilities, erp }) => (url ?? appium ?? capabilities) !== undefined && !erp,

@@ -16,6 +16,7 @@ export const taskManifest: LayerManifest = {
   name: 'task',
   summary: 'Gives a goal in plain words to a model-driven agent.',
   input: taskInput,
+  example: '{ goal: Buy a lamp, returns: { type: object } }',
   claims: true,
   traits: (input) => ({
     title: truncate(textOf(valueAt(input, ['goal']) ?? 'A task').replace(/\s+/g, ' '), 70),

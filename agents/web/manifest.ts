@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { LayerManifest } from '../../shared/manifest.ts';
-import { actionsField } from '../kit/page/actions.ts';
+import { actionsField, EXAMPLE_ACTIONS } from '../kit/page/actions.ts';
 import { pageKeys } from '../kit/page/settings.ts';
 import { pageTraits } from '../kit/page/traits.ts';
 
@@ -19,6 +19,7 @@ export const webManifest: LayerManifest = {
   name: 'web',
   summary: 'A list of actions in a desktop browser. The result has url, title, calls, and each read under its name.',
   input: actionsField,
+  example: EXAMPLE_ACTIONS,
   system: {
     keys: webSettings.shape,
     fits: (settings) => settings.url !== undefined && !('erp' in settings),

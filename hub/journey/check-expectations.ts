@@ -27,7 +27,7 @@ export function checkExpectations(
       .error(
         'bad-value',
         '`expect` must be a map of keys and values.',
-        resultKeys && `The result has ${listOf(resultKeys)}.`,
+        resultKeys ? `The result has ${listOf(resultKeys)}.` : 'Give it a pattern, or remove it.',
       );
   }
   if (isObject(expect) && Object.keys(expect).length === 0)

@@ -50,7 +50,7 @@ export function checkPattern(spot: Spot): void {
     }
     const undecided = typeof operand === 'string' && operand.includes('${');
     const wrong = isOperatorKey(key) && !undecided ? OPERANDS[key]?.(operand) : undefined;
-    if (wrong) spot.at(key).error('bad-operand', `\`${key}\` ${wrong}.`);
+    if (wrong) spot.at(key).error('bad-operand', `\`${key}\` ${wrong}.`, 'Give it that, or use another operator.');
     else if (key !== '$schema' && key !== '$exact') checkPattern(spot.at(key));
   }
 }

@@ -40,7 +40,7 @@ export function compileLayerStep(
   const inputSpot = spot.at(manifest.name);
   const input = inputOf(spot, manifest);
   const system = chooseSystem(spot, keys.system, manifest, around);
-  const fits = fitsWithTemplates(manifest.input, inputSpot, input);
+  const fits = fitsWithTemplates(manifest.input, inputSpot, input, manifest.example);
   // With a broken input its effect cannot be told, and guessing "write" would only add false complaints.
   const traits: StepTraits = fits
     ? manifest.traits(input, system?.settings ?? {})
@@ -60,7 +60,8 @@ export function compileLayerStep(
   checkRepeats(spot, keys, effect);
   if (keys.fault) checkFault(spot.at('fault'), keys.fault, around);
   const { problem } = attempt(() => traits.resultSchema !== undefined && compileSchema(traits.resultSchema));
-  if (problem !== undefined) inputSpot.error('bad-value', `The result's JSON Schema is not valid: ${problem}`);
+  if (problem !== undefined)
+    inputSpot.error('bad-value', `The result's JSON Schema is not valid: ${problem}`, 'Correct the schema.');
 
   const sent = new References(around.names);
   for (const key of [manifest.name, 'with']) sent.inValue(spot.at(key));

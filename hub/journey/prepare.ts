@@ -100,7 +100,8 @@ function createRequest(
   const scope: Scope = (name) => names[name] ?? null;
 
   const filled = attempt(() => resolve({ ...plan.body.inputs, ...row }, scope) as JsonObject);
-  if (filled.problem !== undefined) spot.key(row ? 'cases' : 'inputs').error('bad-input', filled.problem);
+  if (filled.problem !== undefined)
+    spot.key(row ? 'cases' : 'inputs').error('bad-input', filled.problem, 'Correct the expression.');
   const inputs = (names.inputs = { ...filled.value, ...given.inputs });
   for (const name of filled.value ? journey.inputs : []) {
     const required = plan.body.inputs[name] === null || (row !== undefined && !Object.hasOwn(inputs, name));
@@ -148,7 +149,7 @@ export function fillSystem(
   const { expect: _expect, ...rest } = settings;
   const at = new Spot(spot.source, problems, spot.path);
   const { value = {}, problem } = attempt(() => resolve(rest, scope) as JsonObject);
-  if (problem !== undefined) at.error('bad-system', problem);
+  if (problem !== undefined) at.error('bad-system', problem, 'Correct the expression.');
   else if (JSON.stringify(rest).includes('${')) {
     // The message would show the value, which may hold a secret.
     const found: Problem[] = [];

@@ -62,7 +62,9 @@ export class References {
       return spot.error(
         'bad-expression',
         problem,
-        source.includes('${') ? 'Here the expression stands bare, without ${ }.' : undefined,
+        source.includes('${')
+          ? 'Here the expression stands bare, without ${ }.'
+          : 'Correct it; text within an expression takes quotes.',
       );
     for (const reference of expression.references)
       this.#check(reference, expression.plain, spot, { ...this.#names, ...more });
@@ -71,7 +73,7 @@ export class References {
   #inText(text: string, spot: Spot, more: Partial<Names>): void {
     if (!text.includes('${')) return;
     const { value: parts, problem } = attempt(() => parseTemplate(text));
-    if (!parts) return spot.error('bad-expression', problem);
+    if (!parts) return spot.error('bad-expression', problem, 'Close it with }, or write $${ for a literal ${.');
     for (const part of parts) if (typeof part !== 'string') this.inExpression(part.expression, spot, more);
   }
 

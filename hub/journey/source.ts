@@ -47,7 +47,7 @@ export class Spot {
     return new Spot(this.source, this.problems, [...this.path, ...path], true);
   }
 
-  error(code: string, message: string, hint?: string): undefined {
+  error(code: string, message: string, hint: string): undefined {
     this.problems.push({ severity: 'error', code, message, hint, place: this.place, text: this.source.text });
   }
 

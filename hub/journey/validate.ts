@@ -1,6 +1,6 @@
 /** Holds parts of a file against zod schemas, and words what is wrong for the person who wrote it. */
 import type * as z from 'zod';
-import { formatPath, isExact, isObject, type Json, type Path, valueAt } from '../../shared/json.ts';
+import { formatPath, isObject, type Json, type Path, valueAt } from '../../shared/json.ts';
 import { listOf, show, suggest } from '../../shared/text.ts';
 import { wholeExpression } from '../language/template.ts';
 import type { Spot } from './source.ts';
@@ -44,14 +44,14 @@ export function parseAt<Schema extends z.ZodType>(
 }
 
 /** Whether a value fits, as far as can be told before its `${…}` are filled in. */
-export function fitsWithTemplates(schema: z.ZodType, spot: Spot, value = spot.value): boolean {
+export function fitsWithTemplates(schema: z.ZodType, spot: Spot, value = spot.value, example?: string): boolean {
   const undecided = (issue: Issue): boolean => {
     const found = valueAt(value, issue.path as Path);
     const isText = issue.code !== 'invalid_type' && typeof found === 'string' && found.includes('${');
     return isText || wholeExpression(found) !== undefined;
   };
   const issues = flatten(schema.safeParse(value, { error: wording }).error?.issues ?? [], [], undecided);
-  report(issues, spot, value);
+  report(issues, spot, value, example);
   return issues.length === 0;
 }
 
@@ -92,12 +92,12 @@ function flatten(issues: readonly Issue[], prefix: Path, undecided: (issue: Issu
     const [nearest] = branches.filter((branch) => !wrongKind(branch)).sort((a, b) => a.length - b.length);
     const message = [...new Set(branches.flatMap((branch) => branch[0]?.message ?? []))]
       .join(', or ')
-      .replaceAll(', or must', ', or');
+      .replaceAll(', or must be', ' or');
     return nearest ?? { ...issue, message: issue.message === 'Invalid input' ? message : issue.message };
   });
 }
 
-function report(issues: Issue[], spot: Spot, root: Json | undefined): void {
+function report(issues: Issue[], spot: Spot, root: Json | undefined, example?: string): void {
   const unknown = issues.filter((issue) => issue.code === 'unrecognized_keys');
   for (const issue of unknown)
     for (const key of issue.keys) reportUnknownKey(spot.at(...(issue.path as Path)), key, issue.message.split(' '));
@@ -107,21 +107,25 @@ function report(issues: Issue[], spot: Spot, root: Json | undefined): void {
     // A mistyped key also leaves the right one missing; saying so twice helps nobody.
     const parent = (value === undefined ? path.slice(0, -1) : path).join();
     if (unknown.some((other) => other.path.join() === parent)) continue;
-    const name = `\`${formatPath([...spot.path, ...path].slice(-2)).replace(/^\[\d+\]\./, '')}\``;
-    if (value === undefined && issue.code !== 'custom')
-      spot.at(...path).error('missing-key', `${name} is missing.`, 'Add it.');
-    else if (!/^[a-z]/.test(issue.message))
-      spot.at(...path).error('bad-value', `${name}: ${issue.message.replace(/\.$/, '')}.`);
-    else {
-      const isScalar = isExact(value) || value === null || typeof value !== 'object';
-      const hint = issue.message === 'must be text' && isScalar && value !== null ? 'Put it in quotes.' : undefined;
-      spot
-        .at(...path)
-        .error(
-          'bad-value',
-          `${name} ${issue.message.replace(/\.$/, '')}${isScalar && value !== undefined ? `, not ${show(value, 40)}` : ''}.`,
-          hint,
-        );
-    }
+    const at = spot.at(...path);
+    const name = `\`${formatPath(at.path.slice(-2)).replace(/^\[\d+\]\./, '')}\``;
+    const { message, hint } = complaint(issue, value);
+    at.error(
+      value === undefined ? 'missing-key' : 'bad-value',
+      name + message,
+      example === undefined ? hint : `${hint} For example: ${example}`,
+    );
   }
+}
+
+/** What follows a key's name, and the fix. */
+function complaint({ code, message: given }: Issue, value: Json | undefined): { message: string; hint: string } {
+  if (value === undefined && code !== 'custom') return { message: ' is missing.', hint: 'Add it.' };
+  const message = given.replace(/\.$/, '');
+  const [, wanted] = /^must be (.*)/.exec(message) ?? [];
+  if (wanted === undefined)
+    return { message: `${/^(must|needs|takes|has) /.test(message) ? '' : ':'} ${message}.`, hint: 'Correct it.' };
+  const isScalar = value !== undefined && !isObject(value) && !Array.isArray(value);
+  const hint = wanted === 'text' && isScalar && value !== null ? 'Put it in quotes.' : `Write ${wanted} here.`;
+  return { message: ` ${message}${isScalar ? `, not ${show(value, 40)}` : ''}.`, hint };
 }

@@ -38,7 +38,7 @@ function closingBrace(text: string, from: number): number {
     } else if (char === '{') depth++;
     else if (char === '}' && depth-- === 0) return at;
   }
-  throw new EvaluationError('A `${` is never closed. Add the `}`, or write `$${` for a literal `${`.');
+  throw new EvaluationError('A `${` is never closed.');
 }
 
 /** The expression, if `value` is one `${…}` and nothing else. */

@@ -140,6 +140,9 @@ const action = z
     return { name, args, optional, timeoutMs: timeout } as Action;
   });
 
+export const EXAMPLE_ACTIONS =
+  '[{ goto: /cart }, { fill: { label: Coupon, value: X1 } }, { click: Pay }, { read: { testId: total, as: total } }]';
+
 export const actionsField: z.ZodType<Action[], z.input<typeof action>[]> = z
   .array(action, { error: 'must be a list of actions, each after a dash' })
   .min(1, 'needs at least one action');
