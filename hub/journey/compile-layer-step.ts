@@ -70,7 +70,9 @@ export function compileLayerStep(
   references.steps.push(...sent.steps);
   checkExpectations(spot, keys, traits, references);
   if (keys.session && !system)
-    spot.key('session').error('no-system', '`session` needs a system, whose origin it is for.');
+    spot
+      .key('session')
+      .error('no-system', '`session` needs a system, whose origin it is for.', 'Name one with `system`.');
 
   if (system && !compilation.systems.includes(system)) compilation.systems.push(system);
   compilation.layers.add(manifest.name);
