@@ -1,4 +1,5 @@
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
+import { openSqlite } from '../../shared/sqlite.ts';
 
 export type Db = Database.Database;
 
@@ -32,7 +33,7 @@ const SCHEMA = `
 `;
 
 export function openDatabase(file: string): Db {
-  const db = new Database(file);
+  const db = openSqlite(file);
   // Journeys read the file while the shop writes to it.
   db.pragma('journal_mode = wal');
   db.exec(SCHEMA);

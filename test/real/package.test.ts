@@ -1,5 +1,5 @@
 /** The package as a user gets it: packed, and installed in a project outside the checkout. */
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -47,12 +47,16 @@ async function output(program: string, ...args: string[]) {
   return stdout;
 }
 
+/** Compiling it again would take minutes. */
+function provideSqlite() {
+  cpSync(join(packageRoot, SQLITE_BINARY), join(cwd, SQLITE_BINARY));
+}
+
 beforeAll(async () => {
   await run('npm', ['pack', '--pack-destination', cwd], { cwd: packageRoot });
   const tarball = readdirSync(cwd).find((name) => name.endsWith('.tgz'));
   await output('npm', 'install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline', `./${tarball}`);
-  // Compiling SQLite again would take minutes.
-  cpSync(join(packageRoot, SQLITE_BINARY), join(cwd, SQLITE_BINARY));
+  provideSqlite();
 });
 
 test('holds no sources, secrets or data', () => {
@@ -67,6 +71,12 @@ test('carries its licence, and those of what is bundled into it', () => {
   // One each from the command, the script that runs in a tested page, and the report.
   for (const name of ['commander', 'dom-accessibility-api', 'preact'])
     expect(notices).toMatch(new RegExp(`^${name} [\\d.]+ \\(MIT\\)\\n\\n[^]{0,100}Copyright`, 'm'));
+});
+
+test('the demo gives the fix where npm has left SQLite unbuilt', async () => {
+  rmSync(join(cwd, SQLITE_BINARY));
+  onTestFinished(provideSqlite);
+  await expect(output(command, 'demo')).rejects.toThrow('allowScripts.better-sqlite3=true');
 });
 
 test('the demo passes, with its mobile step', async () => {
