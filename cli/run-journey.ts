@@ -58,7 +58,13 @@ export async function runJourney(
 
   const stopSystems = await launchSystems([project], signal);
   try {
-    const host = await openLocalHub({ data, project: settings, agents, otlpPort: project.config.tracing?.port });
+    const host = await openLocalHub({
+      data,
+      project: settings,
+      agents,
+      proxiesOf: project,
+      otlpPort: project.config.tracing?.port,
+    });
     const finished = await execute(prepared.runs, {
       host,
       reporter: combineReporters([], () => {}),

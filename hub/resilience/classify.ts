@@ -126,9 +126,8 @@ function falseError({ trial, injected, witnesses }: Case): Finding | undefined {
   const count = countOf(proof.step);
   const effect = count === undefined ? `the step ${proof.step.id} found it done` : holding(proof.step, count);
   const message = `The step ${write.id} ended in an error${aside(errorShown(write))}, yet it went through: ${effect}.`;
-  const kind = injected.kind === 'timeout-after' || injected.kind === 'delay' ? 'slow-call' : undefined;
   const evidence = [judgedAt(write), judgedAt(proof.step)];
-  return { outcome: 'unsafe', kind: kind ?? KIND_OF_ERROR[injected.kind] ?? 'contract', message, evidence };
+  return { outcome: 'unsafe', kind: KIND_OF_ERROR[injected.kind] ?? 'contract', message, evidence };
 }
 
 const KIND_OF_ERROR: Partial<Record<InjectedCall['kind'], CauseKind>> = {
@@ -137,6 +136,8 @@ const KIND_OF_ERROR: Partial<Record<InjectedCall['kind'], CauseKind>> = {
   '429-before': 'rate-limited',
   '401-before': 'auth',
   'reset-after': 'unreachable',
+  'timeout-after': 'slow-call',
+  delay: 'slow-call',
   duplicate: 'duplicate-effect',
 };
 
@@ -159,6 +160,8 @@ function wrongEffect({ trial, injected, witnesses, passed }: Case): Finding | un
   const writes = trial.steps.filter(isWriteStep).filter(({ ended }) => ended?.skipped !== 'condition');
   const write = writes.at(-1);
   if (!write || writes.some((step) => step.ended?.outcome === 'skipped' || failedOutright(step))) return undefined;
+  // A read that was broken after the last write cannot have changed what is stored.
+  if (injected.call.by !== 'service' && write.reached.seq < injected.step.reached.seq) return undefined;
   const claim = claimOf(write);
   const success = claim ? `The page said ${quote(claim)}` : `The step ${write.id} reported success`;
   const unsafe = (kind: CauseKind, step: StepStory, words: string, fix?: string): Finding => ({

@@ -37,8 +37,11 @@ const AFTER_ACTING = new Set<FaultKind>(['503-after', 'timeout-after', 'reset-af
 
 /** The most telling come first: writes that the server has acted on, the last write before the first. */
 export function planTrials(controls: Controls, { step, call, fault, field }: Narrowing = {}): PlannedTrial[] {
-  const seen = handOffsIn(controls).filter(({ handOff }) => {
-    const named = call?.some((part) => handOff.call.includes(part) || handOff.proxy === part);
+  const all = handOffsIn(controls);
+  // A whole name means that call alone, or `POST /pay` could not be had without `POST /payouts`.
+  const isWhole = (text: string): boolean => all.some(({ handOff }) => handOff.call === text || handOff.proxy === text);
+  const seen = all.filter(({ handOff }) => {
+    const named = call?.some((text) => (isWhole(text) ? [handOff.call, handOff.proxy] : handOff.call).includes(text));
     return (step?.includes(handOff.step) ?? true) && (named ?? true);
   });
   const trials = FAULT_KINDS.filter((kind) => fault?.includes(kind) ?? true).flatMap((kind) =>

@@ -6,27 +6,28 @@ import type { InjectedCall } from '../verdict/injected.ts';
 import type { StepStory, Story } from '../verdict/story.ts';
 
 /** Those after the fault, less any that it reached: a read that was sent looking for a changed id finds nothing. */
-export function witnessesOf(trial: Story, injected: InjectedCall): StepStory[] {
-  const { step: broken, call, kind, field } = injected;
+export function witnessesOf(trial: Story, { step: broken, call, kind, field }: InjectedCall): StepStory[] {
+  const misleads = corrupts(kind) && call.by !== 'service';
+  // A page may have shown the field under any name.
+  const damaged = field !== undefined && call.by === 'step' && `body.${field}`.replace('.[', '[');
   const misled = new Set<string>();
-  const isMisled = ({ uses }: StepStory): boolean =>
-    uses.some(({ step, path }) => {
-      if (step !== broken.id) return misled.has(step);
-      if (!corrupts(kind) || call.by === 'service') return false;
-      // A page may have shown the field under any name.
-      return (
-        field === undefined ||
-        call.by !== 'step' ||
-        `body${field.startsWith('[') ? '' : '.'}${field}`.startsWith(formatPath(path))
-      );
-    });
+  /** A group hands on what its steps found. */
+  const mislead = (id: string | undefined): void => {
+    for (let at = id; at !== undefined; at = trial.byId.get(at)?.parent) misled.add(at);
+  };
+  if (misleads) mislead(broken.parent);
+
+  const takesDamage = ({ uses }: StepStory): boolean =>
+    uses.some(({ step, path }) =>
+      step === broken.id ? misleads && (!damaged || damaged.startsWith(formatPath(path))) : misled.has(step),
+    );
   // A service that looks something up while it answers a read passes the fault on to that read.
   const waitedOnIt = ({ reached, ended, attempts }: StepStory): boolean =>
     !isWrite(call) && attempts.length === 1 && reached.seq < call.seq && call.seq < (ended?.seq ?? 0);
 
   return trial.steps.slice(trial.steps.indexOf(broken) + 1).filter((step) => {
     if (step.group || step.phase !== 'steps' || step.effect !== 'read' || step.claim) return false;
-    if (isMisled(step) || waitedOnIt(step)) misled.add(step.id);
+    if (takesDamage(step) || waitedOnIt(step)) mislead(step.id);
     return !misled.has(step.id) && (step.ended?.outcome === 'passed' || step.ended?.outcome === 'failed');
   });
 }

@@ -66,10 +66,15 @@ it('reports a changed answer as a blind spot, unless a fact catches it', () => {
   expect(judge('order', 'field-changed', steps, { facts }).outcome).toBe('stopped-safely');
 });
 
+it('does not blame a write for what a broken read did to the reads after it', () => {
+  const steps = [paying(), order(5, { kind: '401-before' }), rows('charge', 'charges', [])];
+  expect(judge('order', '401-before', steps).outcome).toBe('stopped-safely');
+});
+
 it('does not believe a read that a changed id sent astray', () => {
   const astray = rows('charge', 'charges', [], { uses: [{ step: 'order', path: ['body', 'id'] }] });
   const changed = order(5, { kind: 'field-changed', status: 200, field: 'id', value: 9 });
-  expect(judge('order', 'field-changed', [paying(), changed, astray]).outcome).toBe('stopped-safely');
+  expect(judge('order', 'field-changed', [changed, paying(), astray]).outcome).toBe('stopped-safely');
 });
 
 it('folds repeats into a cell by the worst, and holds the figures to their thresholds', () => {
