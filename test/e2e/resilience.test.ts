@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../../agents/mobile/appium-server.ts';
 import { startShop } from '../../journeys/shop/shop.ts';
 import { packageRoot } from '../../shared/package.ts';
+import { expectSound, visit } from '../support/browser.ts';
 import { folderWith, throughline } from '../support/cli.ts';
 import { startForTest } from '../support/journeys.ts';
 import { json, recordingServer } from '../support/server.ts';
@@ -103,6 +105,17 @@ describe('between services', () => {
     expect((await inJson(['runs'], { cwd })).runs).toEqual([]);
     const shown = await throughline(['show', /throughline show (\w+)/.exec(stdout)![1]!], { cwd });
     expect(shown.stdout).toContain('The fault reset-after was injected into POST /entries');
+  });
+
+  it('draws the matrix in the HTML report, with the way to an unsafe run', async () => {
+    const { cwd } = await shopAndBooks();
+    const flags = ['--call', 'ledger', '--fault', 'duplicate', '--reporter', 'html', '--out', '.'];
+    await throughline(['resilience', 'j.yaml', ...flags], { cwd });
+    const page = await visit(pathToFileURL(join(cwd, 'report.html')).href);
+    expect(await page.getByRole('row', { name: 'POST /entries' }).innerText()).toMatch(/order → ledger.*UNSAFE/s);
+    await expectSound(page);
+    await page.getByRole('link', { name: 'See the run' }).click();
+    await page.getByText('The fault duplicate was injected').first().waitFor();
   });
 
   it('runs a pinned fault as a regression test, and says that it was injected', async () => {
