@@ -60,7 +60,7 @@ export function planTrials(controls: Controls, { step, call, fault, field }: Nar
 
 interface Seen {
   handOff: HandOff;
-  /** The last of its kind in the step: after polling, that is the answer that counted. */
+  /** Of its kind in the step, the one with the fullest answer: a poll's first are empty. */
   call: SeenCall;
 }
 
@@ -79,10 +79,13 @@ export function handOffsIn([other, control]: Controls): Seen[] {
       const calls = callsOf(step).filter(handsOff);
       const groups = groupBy(calls, (call) => `${call.proxy} ${keyOf(call, twin)}`);
       return [...groups.values()].flatMap((alike) =>
-        alike.slice(-1).map((call) => {
-          const writes = call.by === 'step' ? step.effect !== 'read' && isWrite(call) : isWrite(call);
-          return { handOff: { step: step.id, call: keyOf(call, twin), proxy: call.proxy, writes }, call };
-        }),
+        alike
+          .sort((a, b) => (a.responseBody?.length ?? 0) - (b.responseBody?.length ?? 0))
+          .slice(-1)
+          .map((call) => {
+            const writes = call.by === 'step' ? step.effect !== 'read' && isWrite(call) : isWrite(call);
+            return { handOff: { step: step.id, call: keyOf(call, twin), proxy: call.proxy, writes }, call };
+          }),
       );
     });
 }
@@ -131,12 +134,13 @@ function likeliestField(body: Json | undefined, control: Story, step: string): s
   );
   const isNumber = (value: Scalar): boolean => isNumberText(textOf(value));
   const fields = [...scalarsOf(body)].filter(([value]) => value !== null && marksIn(textOf(value)).length === 0);
-  const preferences: ((value: Scalar, key: Path[number] | undefined) => boolean)[] = [
-    (value, key) => isNumber(value) && MONEY.test(String(key)),
-    (_value, key) => used.includes(key),
-    (value, key) => isNumber(value) && key !== 'id',
+  const preferences: ((value: Scalar, path: Path) => boolean)[] = [
+    // An amount may be wrapped, as in `price.value`.
+    (value, path) => isNumber(value) && Number(textOf(value)) !== 0 && MONEY.test(path.slice(-2).join()),
+    (_value, path) => used.includes(path.at(-1)),
+    (value, path) => isNumber(value) && path.at(-1) !== 'id',
   ];
-  const [, path] = preferences.flatMap((fits) => fields.filter(([value, at]) => fits(value, at.at(-1))))[0] ?? [];
+  const [, path] = preferences.flatMap((fits) => fields.filter(([value, at]) => fits(value, at)))[0] ?? [];
   return path && formatPath(path);
 }
 
