@@ -13,7 +13,8 @@ export class WaitingRoom {
   ): { woken: Promise<void>; leave: () => void } {
     let wake = (): void => {};
     const woken = new Promise<void>((resolve) => (wake = resolve));
-    const timer = setTimeout(wake, timeoutMs);
+    // The time may be up already, and Node 24 prints a warning for a negative delay.
+    const timer = setTimeout(wake, Math.max(0, timeoutMs));
     const leave = (): void => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', leave);
