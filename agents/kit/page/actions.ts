@@ -1,6 +1,7 @@
 /** The actions of a `web` or `mobile` step. They are data: what they mean is in `commands.ts`. */
 import * as z from 'zod';
 import { durationField, textField } from '../../../shared/fields.ts';
+import { isObject, type Json, type JsonObject } from '../../../shared/json.ts';
 import { listOf } from '../../../shared/text.ts';
 import { isTarget, refuse, type Target, targetField, targetKeys, targetProblem, textTarget } from './target.ts';
 
@@ -143,8 +144,23 @@ const action = z
 export const EXAMPLE_ACTIONS =
   '[{ goto: /cart }, { fill: { label: Coupon, value: X1 } }, { click: Pay }, { read: { testId: total, as: total } }]';
 
+/** `click: { text: Accept, optional: true }` means the same as with `optional` beside the action. */
+export function withOptionalOutside(written: JsonObject): JsonObject {
+  const name = ACTION_NAMES.find((known) => known in written);
+  const args = name && written[name];
+  if (!name || !isObject(args) || args.optional === undefined) return written;
+  const { optional, ...rest } = args;
+  return { optional, ...written, [name]: rest };
+}
+
+const lenientAction = z.preprocess(
+  (written: z.input<typeof action>) =>
+    isObject(written as Json) ? withOptionalOutside(written as JsonObject) : written,
+  action,
+);
+
 export const actionsField: z.ZodType<Action[], z.input<typeof action>[]> = z
-  .array(action, { error: 'must be a list of actions, each after a dash' })
+  .array(lenientAction, { error: 'must be a list of actions, each after a dash' })
   .min(1, 'needs at least one action');
 
 const LOOKING: ReadonlySet<ActionName> = new Set([

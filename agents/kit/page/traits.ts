@@ -3,7 +3,7 @@ import { parseDuration } from '../../../shared/duration.ts';
 import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf, valueAt } from '../../../shared/json.ts';
 import type { StepTraits } from '../../../shared/manifest.ts';
 import { truncate } from '../../../shared/text.ts';
-import { ACTION_NAMES, type ActionName, onlyLooks, RESULT_KEYS } from './actions.ts';
+import { ACTION_NAMES, type ActionName, onlyLooks, RESULT_KEYS, withOptionalOutside } from './actions.ts';
 import { DEFAULT_WAIT_MS, NAVIGATION_WAIT_MS } from './settings.ts';
 
 /** Room for a browser or a device to start, on top of what the actions may wait. */
@@ -18,7 +18,7 @@ interface Written {
 
 export function pageTraits(input: Json, settings: JsonObject): StepTraits {
   const actions = (Array.isArray(input) ? input : [input]).map((item): Written => {
-    const entry = isObject(item) ? item : {};
+    const entry = isObject(item) ? withOptionalOutside(item) : {};
     const name = ACTION_NAMES.find((known) => known in entry);
     return { name, args: name && entry[name], entry };
   });

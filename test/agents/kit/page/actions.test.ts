@@ -17,6 +17,12 @@ describe('the schema', () => {
     ]);
   });
 
+  it('takes `optional` inside the target as if it stood beside the action', () => {
+    const actions = [{ see: { text: 'Offer', optional: true } }];
+    expect(actionsField.parse(actions)).toEqual([{ name: 'see', args: { text: 'Offer' }, optional: true }]);
+    expect(webManifest.traits(actions, {}).checks).toBe(false);
+  });
+
   it('reports a mistyped action as an unknown key, and nothing else', () => {
     expect(issuesOf({ clik: 'Pay' })).toMatchObject([{ code: 'unrecognized_keys', keys: ['clik'] }]);
   });
