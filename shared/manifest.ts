@@ -24,6 +24,8 @@ export interface StepTraits {
   label?: string;
   /** The keys of the result, where they are known, so that a slip in `expect` or a reference is caught early. */
   resultKeys?: string[];
+  /** Keys of the result whose own keys are all in lower case, so that no other spelling can be there. */
+  lowerCased?: string[];
   implied?: ImpliedCheck[];
   /** Strings of the input that are URL paths: a value put into part of one is URL-encoded. */
   urlPaths?: Path[];

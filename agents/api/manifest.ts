@@ -47,6 +47,7 @@ function traitsOf(input: JsonObject): StepTraits {
     title: words.filter(Boolean).join(' '),
     effect: reads ? 'read' : 'write',
     resultKeys: ['status', 'headers', 'body', 'text', 'durationMs', 'url', 'bytes'],
+    lowerCased: ['headers'],
     implied: operation ? [STATUS_CHECK, protocolCheck(operation, input.json)] : [STATUS_CHECK],
     urlPaths: method ? [[method]] : [],
     files: filesIn(input),

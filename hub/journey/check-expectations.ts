@@ -13,7 +13,7 @@ import { reportUnknownKey } from './validate.ts';
 export function checkExpectations(
   spot: Spot,
   keys: LayerKeys,
-  { resultKeys, seesCalls }: Pick<StepTraits, 'resultKeys' | 'seesCalls'>,
+  { resultKeys, lowerCased = [], seesCalls }: Pick<StepTraits, 'resultKeys' | 'lowerCased' | 'seesCalls'>,
   references: References,
 ): void {
   const result = { keys: resultKeys };
@@ -36,6 +36,7 @@ export function checkExpectations(
     if (resultKeys && !resultKeys.includes(key) && !key.startsWith('$'))
       reportUnknownKey(spot.at('expect'), key, resultKeys);
   }
+  for (const key of lowerCased) checkLowerCase(spot.at('expect', key));
   checkPattern(spot.at('expect'));
   references.inValue(spot.at('expect'));
   references.inValue(spot.at('calls'));
@@ -57,5 +58,19 @@ export function checkExpectations(
     if (!CALL_KEY.test(key))
       spot.key('calls', key).error('bad-call', `\`${key}\` does not name a call.`, 'Write it as "POST /api/pay".');
     checkPattern(spot.at('calls', key));
+  }
+}
+
+/** `X-Powered-By: { $exists: false }` would pass whatever the answer held. */
+function checkLowerCase(spot: Spot): void {
+  for (const key of Object.keys(isObject(spot.value) ? spot.value : {})) {
+    if (key.includes('$') || key === key.toLowerCase()) continue;
+    spot
+      .key(key)
+      .error(
+        'unknown-key',
+        `\`${key}\` is never there: these names are in lower case.`,
+        `Write \`${key.toLowerCase()}\`.`,
+      );
   }
 }
