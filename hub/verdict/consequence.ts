@@ -1,4 +1,6 @@
 /** Sets what the customer was told against what the systems hold, and says what that means for the business. */
+import type { Call } from '../../shared/observation.ts';
+import { callsOf, isWrite, troubleOf, urlOf } from './calls.ts';
 import type { Fault } from './fold.ts';
 import type { Inquiry } from './inquiry.ts';
 import { countOf } from './mismatches.ts';
@@ -75,11 +77,21 @@ function bestWitness(write: StepStory, inquiry: Inquiry): Witness | undefined {
     if (count === undefined || step.effect !== 'read' || step.ended?.afterSkip) return [];
     // Records that were there before the write, or that no value of this run picks out, say nothing about it.
     const picked = step.uses.length > 0 || step.checked;
-    return picked && (count === 0 || earlier.get(step.title) !== count) ? witnessOf(step, count) : [];
+    const older = count > 0 && (earlier.get(step.title) === count || count <= madeBefore(write, step, inquiry));
+    return picked && !older ? witnessOf(step, count) : [];
   });
   const stored = witnesses.filter(({ count }) => count > 0);
   const pool = stored.length > 0 ? stored : witnesses;
   return pool.find(({ verb }) => verb) ?? pool[0];
+}
+
+/** How many of the records that `read` finds an earlier write made: a row in `bookings` for each `POST /bookings`. */
+function madeBefore(write: StepStory, read: StepStory, inquiry: Inquiry): number {
+  const stem = (name = ''): string => name.toLowerCase().replace(/^.*[./]|[_-]|s$/g, '');
+  const [table, concerns] = [stem(tableOf(read)), inquiry.concernOf(read)];
+  const makes = (call: Call): boolean =>
+    isWrite(call) && !troubleOf(call) && stem(urlOf(call).pathname) === table && concerns(call);
+  return table === '' ? 0 : inquiry.writesBefore(write).flatMap(callsOf).filter(makes).length;
 }
 
 /** "was charged 49.90 EUR twice". */

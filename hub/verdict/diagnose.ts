@@ -172,7 +172,12 @@ function lastResort({ findings, facts, stopped, startedAt, ended, steps }: Story
       source: 'journey',
       message: 'Every step was skipped, so nothing was checked.',
     };
-  const step = steps.findLast(({ group, reached }) => !group && reached.seq < stopped.seq)?.id;
-  const message = `The run reached its time limit after ${formatDuration(stopped.at - startedAt)}, in the step ${step}.`;
+  const last = steps.findLast(({ group, reached }) => !group && reached.seq < stopped.seq);
+  const [step, limit] = [last?.id, `The run reached its time limit after ${formatDuration(stopped.at - startedAt)}`];
+  if (last && last.agent === undefined) {
+    const message = `${limit}, while the step ${step} still waited for an agent or an approval.`;
+    return { ...base, kind: 'agent-lost', source: 'environment', step, confidence: 'likely', message };
+  }
+  const message = `${limit}, in the step ${step}.`;
   return { ...base, kind: 'over-budget', source: 'product', step, confidence: 'likely', message };
 }

@@ -1,7 +1,7 @@
 /** An `agree` fact that is not the same everywhere: follow it from hop to hop, to the hand-off where it changed. */
 import type { EventOf, Fact, FactValue } from '../../../shared/events.ts';
 import { type Json, valueAt } from '../../../shared/json.ts';
-import { show } from '../../../shared/text.ts';
+import { plural, show } from '../../../shared/text.ts';
 import { sameCurrency, sameFactValue } from '../../language/agreement.ts';
 import { boundaryOf } from '../call-lead.ts';
 import { isWrite, nameOf } from '../calls.ts';
@@ -31,6 +31,11 @@ export function changedFact({ fact, seq }: EventOf<'fact-judged'>, inquiry: Inqu
   const empty = all.find(({ step }) => step && countOf(step) === 0 && !step.ended?.afterSkip);
   const unread = empty ?? (fact.outcome === 'unchecked' ? all.find(({ problem }) => problem) : undefined);
   if (unread) return [{ lead: unreadable(fact, unread, seq, inquiry), noticed: unread.step }];
+
+  if (all.length < 2) {
+    const message = `The ${fact.name} could not be compared: an \`if\` left it with ${plural(all.length, 'value')}.`;
+    return [{ lead: absentValue([], message, { inquiry, step: undefined, seq }), noticed: undefined }];
+  }
 
   const same = (a: Hop, b: Hop): boolean => sameFactValue(a, b, fact.as);
   const [first, second] = hops;

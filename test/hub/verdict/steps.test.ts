@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { diagnosis, passedWith, request, rows, wrong } from '../../support/logs.ts';
+import { call, diagnosis, fact, passedWith, request, rows, wrong } from '../../support/logs.ts';
 
 const create = request('create', 'POST /tickets', 201, { body: { id: 'T-17' } });
 const uses = [{ step: 'create', path: ['body', 'id'] }];
@@ -35,6 +35,28 @@ describe('a step’s own request', () => {
   test('credentials that never worked are the environment’s, and a lost session is the product’s', () => {
     expect(diagnosis([request('read', 'GET /me', 401)]).source).toBe('environment');
     expect(diagnosis([create, request('read', 'GET /me', 401)]).source).toBe('product');
+  });
+
+  test('a journey that never passed may have mistyped a path, or not handed its token on', () => {
+    const lost = [request('read', 'GET /tikets', 404)];
+    expect(diagnosis(lost).confidence).toBe('likely');
+    expect(diagnosis(lost, passedWith([])).confidence).toBe('certain');
+    const sending = (requestHeaders) => [
+      create,
+      request('read', 'GET /me', 401, { seen: [call('GET /me', 401, { by: 'step', requestHeaders })] }),
+    ];
+    expect(diagnosis(sending({}))).toMatchObject({ kind: 'auth', source: 'journey', confidence: 'likely' });
+    expect(diagnosis(sending({}), passedWith([])).source).toBe('product');
+    expect(diagnosis(sending({ cookie: 'a=b' })).source).toBe('product');
+  });
+
+  test('a record that an earlier step made does not show that a failed write went through', () => {
+    const start = [create, request('settle', 'POST /tickets/T-17/settle', 500)];
+    const read = (table, found) => rows(table, table, found, { uses });
+    expect(diagnosis([...start, read('tickets', [{}]), read('takings', [])]).summary).toContain('Nothing was stored');
+    expect(diagnosis([...start, read('tickets', [{}]), read('takings', [{}])]).summary).toContain(
+      'went through: the main database holds 1 row in takings',
+    );
   });
 
   test('an expected decline is no cause, here or later', () => {
@@ -133,4 +155,19 @@ test('an observer’s finding is the cause only where no step failed', () => {
   const options = { events: [{ type: 'finding-published', step: '@watcher', finding }], outcome: 'failed' };
   expect(diagnosis([create], options)).toMatchObject({ kind: 'insecure', step: 'create' });
   expect(diagnosis([create, rows('kept', 'tickets', [])], options).kind).toBe('missing-effect');
+});
+
+test('a fact that an `if` left with one value is not the product’s fault', () => {
+  const facts = [{ ...fact('total', 'money', { create: '5' }), outcome: 'unchecked' }];
+  expect(diagnosis([create], { facts, outcome: 'inconclusive' })).toMatchObject({
+    source: 'journey',
+    message: 'The total could not be compared: an `if` left it with 1 value.',
+  });
+});
+
+test('the time limit is the product’s only if an agent had taken the step', () => {
+  const stopped = { type: 'run-stopped', reason: 'timeout' };
+  const after = (...events) => diagnosis([create], { events, outcome: 'inconclusive' });
+  expect(after(stopped)).toMatchObject({ kind: 'agent-lost', source: 'environment', step: 'create' });
+  expect(after({ type: 'step-claimed', step: 'create', agent: { name: 'wire' } }, stopped).kind).toBe('over-budget');
 });
