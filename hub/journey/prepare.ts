@@ -122,7 +122,7 @@ function createRequest(
   const { intent, tags, owner, file, hash, environment } = plan;
   const header = {
     ...run,
-    journey: row ? `${plan.journey} [${caseTitle(row, index)}]` : plan.journey,
+    journey: row ? `${plan.journey} [${caseTitle(row, index, given.inputs)}]` : plan.journey,
     intent,
     tags,
     owner,
@@ -174,9 +174,11 @@ function siteFor({ name, dir, settings, used }: Journey['systems'][number], scop
 }
 
 /** From the row as written, so that a case keeps its name, and its history, from run to run. */
-function caseTitle(row: JsonObject, index: number): string {
+function caseTitle(row: JsonObject, index: number, overrides: JsonObject = {}): string {
   const cells = Object.entries(row).slice(0, 3);
-  return `${index + 1}: ${cells.map(([key, value]) => `${key}=${truncate(textOf(value), 40)}`).join(', ')}`;
+  const shown = (key: string, value: Json): string =>
+    Object.hasOwn(overrides, key) ? '(overridden)' : truncate(textOf(value), 40);
+  return `${index + 1}: ${cells.map(([key, value]) => `${key}=${shown(key, value)}`).join(', ')}`;
 }
 
 /** Text from the command line takes the type of the input's default. */

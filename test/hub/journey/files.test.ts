@@ -42,6 +42,12 @@ describe('a journey file', () => {
 });
 
 describe('cases', () => {
+  it('are not named after a value that an input replaced', async () => {
+    const source = '{ journey: J, cases: [{ sku: a, size: S }], steps: [{ id: a, get: "${inputs.sku}" }] }';
+    const { requests } = await load(source, { inputs: { sku: 'b' } });
+    expect(requests[0]?.header.journey).toBe('J [1: sku=(overridden), size=S]');
+  });
+
   const withCases = (name, content) =>
     load({
       'main.yaml': `{ journey: J, cases: ${name}, steps: [{ id: a, get: "\${inputs.sku} \${inputs.unitPrice}" }] }`,
