@@ -367,8 +367,8 @@ export function behavesAsPageAgent(createAgent, device) {
   });
 
   describe('confinement', () => {
-    const confined = (input) =>
-      run(input, { runId: 'confined', confinement: { origins: [world.site.url], folder: world.dir } });
+    const confined = (input, runId = 'confined') =>
+      run(input, { runId, confinement: { origins: [world.site.url], folder: world.dir } });
 
     it('lets nothing reach another origin', async () => {
       const { url, requests } = world.other;
@@ -391,7 +391,9 @@ export function behavesAsPageAgent(createAgent, device) {
 
     it('uploads nothing from outside the folder, even through a link', async () => {
       symlinkSync(import.meta.filename, join(world.dir, 'link.txt'));
-      const { error } = await confined([{ goto: '/form' }, { upload: { label: 'Invoice', file: 'link.txt' } }]);
+      // In a run of its own, where no page of the last test can still be trying to leave.
+      const actions = [{ goto: '/form' }, { upload: { label: 'Invoice', file: 'link.txt' } }];
+      const { error } = await confined(actions, 'upload');
       expect(error.message).toContain('outside its folder');
     });
   });
