@@ -1,4 +1,4 @@
-/** What a hub costs as it grows. `npm run bench:hub [-- postgres://…]` takes an empty database; by default SQLite. */
+/** What a hub costs as it grows. `npm run bench:hub [-- PART…]`, on SQLite or on the empty database in THROUGHLINE_STORE. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,9 +7,17 @@ import { manySteps } from './steps.ts';
 import { storedRuns } from './stored-runs.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'throughline-bench-'));
-const store = process.argv[2] ?? `sqlite:${join(dir, 'store.db')}`;
+const store = process.env.THROUGHLINE_STORE ?? `sqlite:${join(dir, 'store.db')}`;
 try {
-  for (const measure of [storedRuns, waitingAgents, stepsOverHttp, manySteps]) console.log(await measure(store, dir));
+  const asked = process.argv.slice(2);
+  for (const [name, part] of Object.entries({
+    runs: storedRuns,
+    agents: waitingAgents,
+    http: stepsOverHttp,
+    steps: manySteps,
+  })) {
+    if (asked.length === 0 || asked.includes(name)) console.log(await part(store, dir));
+  }
 } finally {
   rmSync(dir, { recursive: true, force: true });
 }

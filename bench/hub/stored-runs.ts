@@ -46,12 +46,15 @@ async function measure(store: Store, runId: string): Promise<{ list: number; cla
 export async function storedRuns(url: string): Promise<string> {
   const store = await openStore(url);
   let stored = 0;
+  let perSecond = 0;
   const growTo = async (count: number): Promise<{ list: number; claim: number }> => {
+    const [from, started] = [stored, performance.now()];
     await Promise.all(
       Array.from({ length: 8 }, async () => {
         while (stored < count) await store.commit(finishedRun(stored++));
       }),
     );
+    perSecond = Math.round(((count - from) * 1000) / (performance.now() - started));
     await measure(store, `warm${count}`);
     return measure(store, `open${count}`);
   };
@@ -59,5 +62,5 @@ export async function storedRuns(url: string): Promise<string> {
   await store.close();
   const compare = (key: 'list' | 'claim'): string =>
     `${few[key].toFixed(2)} → ${many[key].toFixed(2)} ms (${(many[key] / few[key]).toFixed(2)}×)`;
-  return `From 10,000 to 100,000 stored runs: three listings ${compare('list')}, offer and claim ${compare('claim')}`;
+  return `From 10,000 to 100,000 stored runs: three listings ${compare('list')}, offer and claim ${compare('claim')}; ${perSecond} commits a second`;
 }
