@@ -11,21 +11,14 @@ import { ON_REQUEST, WITH_CLAIM } from '../run/context.ts';
 import { holderOf } from '../run/lease.ts';
 import { claimedStep } from '../run/offers.ts';
 import type { Transition } from '../run/transition.ts';
-import type { AgentRecord, Store } from '../store/store.ts';
+import type { AgentRecord } from '../store/store.ts';
 import type { LiveRun } from './live-run.ts';
-import { queuesOf, type Roster } from './roster.ts';
-import type { Runs } from './runs.ts';
-import type { WaitingRoom } from './waiting-room.ts';
+import type { HubParts } from './parts.ts';
+import { queuesOf } from './roster.ts';
 
 type Claim = Omit<AgentToolOutputs['claim_step'], 'release'>;
 
-export interface DeskOptions {
-  store: Store;
-  pool: string;
-  runs: Runs;
-  roster: Roster;
-  room: WaitingRoom;
-  now: () => number;
+export interface DeskOptions extends HubParts {
   /** Aborts when the hub stops handing out work. */
   closing: AbortSignal;
 }

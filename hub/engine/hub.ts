@@ -12,6 +12,7 @@ import type { Hint, Store } from '../store/store.ts';
 import { type Verdict, verdictOf } from '../verdict/verdict.ts';
 import { readLog } from './conclude.ts';
 import { Desk } from './desk.ts';
+import type { HubParts } from './parts.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
 import { SHARED_POOL, Sweeper } from './sweeper.ts';
@@ -79,24 +80,9 @@ export class Hub extends EventEmitter<HubEvents> {
         this.emit('events', runId, events);
       },
     });
-    this.desk = new Desk({
-      store,
-      pool,
-      now,
-      runs: this.runs,
-      roster: this.roster,
-      room: this.#room,
-      closing: this.#closing.signal,
-    });
-    this.#sweeper = new Sweeper({
-      store,
-      pool,
-      now,
-      runs: this.runs,
-      roster: this.roster,
-      room: this.#room,
-      retention: settings?.retention,
-    });
+    const parts: HubParts = { store, pool, now, runs: this.runs, roster: this.roster, room: this.#room };
+    this.desk = new Desk({ ...parts, closing: this.#closing.signal });
+    this.#sweeper = new Sweeper({ ...parts, retention: settings?.retention });
     // Trouble that lasts is told once, not at every sweep.
     let failing = false;
     const fail = (error: unknown): void => {

@@ -4,9 +4,7 @@ import { approve, tick } from '../run/commands.ts';
 import { queues } from '../run/offers.ts';
 import type { Store } from '../store/store.ts';
 import { abandon } from './conclude.ts';
-import type { Roster } from './roster.ts';
-import type { Runs } from './runs.ts';
-import type { WaitingRoom } from './waiting-room.ts';
+import type { HubParts } from './parts.ts';
 
 export const SHARED_POOL = 'shared';
 
@@ -17,13 +15,7 @@ const ABANDONED_MS = 60_000;
 const FORGET_AGENTS_MS = 3_600_000;
 const TIDY_MS = 60_000;
 
-export interface SweeperOptions {
-  store: Store;
-  pool: string;
-  runs: Runs;
-  roster: Roster;
-  room: WaitingRoom;
-  now: () => number;
+export interface SweeperOptions extends HubParts {
   retention?: { age?: number; size?: number };
 }
 
