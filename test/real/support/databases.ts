@@ -1,30 +1,19 @@
 /** Throwaway PostgreSQL, MySQL and MariaDB servers on loopback, each with its data in a temporary folder. */
-import { execFileSync, spawn } from 'node:child_process';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { installedFromConda, installFromDebian, run } from './install.ts';
 import { freePort } from './serve.ts';
+import { type Supervised, supervise } from './supervise.ts';
 
-const START_MS = 60_000;
 const PASSWORD = 'throwaway';
 const isRoot = process.getuid?.() === 0;
 
-export interface DatabaseServer {
-  /** With a user who may do anything, a password, and an empty database. */
-  url: string;
-  /** The server's folder, with its data in `data`. */
-  dir: string;
-  /** Stops the server and keeps its data. */
-  halt: () => Promise<void>;
-  /** Starts it again on the same port, halting it first if it is running. */
-  restart: () => Promise<void>;
-  /** Stops it for good, and deletes its data. */
-  stop: () => Promise<void>;
-}
+/** Its `url` has a user who may do anything, a password, and an empty database. Its data is in `data` under `dir`. */
+export type DatabaseServer = Supervised;
 
 /** `files` are put in the server's folder, where `settings` can name them. */
 interface Extras {
@@ -156,41 +145,4 @@ function scratchFolder(name: string, files: Record<string, string> = {}) {
   const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('id', [flag, 'nobody']))) as [number, number];
   for (const file of ['.', ...Object.keys(files)]) chownSync(join(dir, file), uid, gid);
   return { dir, owner: { uid, gid } };
-}
-
-async function supervise(
-  { command: [program, ...args], options, url, dir, stopSignal }: any,
-  ping: () => Promise<unknown>,
-) {
-  let halt = async () => {};
-  async function restart() {
-    await halt();
-    const child = spawn(program, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
-    let output = '';
-    child.stderr.on('data', (chunk) => (output += chunk));
-    const closed = new Promise((resolve) => child.on('close', resolve));
-    halt = async () => {
-      child.kill(stopSignal);
-      await closed;
-    };
-    const deadline = Date.now() + START_MS;
-    while (
-      await ping().then(
-        () => false,
-        () => true,
-      )
-    ) {
-      if (child.exitCode !== null || child.signalCode || Date.now() > deadline) {
-        await stop();
-        throw new Error(`${program} did not come up:\n${output}`);
-      }
-      await sleep(100);
-    }
-  }
-  async function stop() {
-    await halt();
-    rmSync(dir, { recursive: true, force: true });
-  }
-  await restart();
-  return { url, dir, halt: () => halt(), restart, stop };
 }
