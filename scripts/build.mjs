@@ -37,6 +37,8 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     'pino',
     'swagger2openapi',
     '@xmldom/xmldom',
+    // Only the demo shop's receipts need it, and it would add a twentieth to what every start reads.
+    'nodemailer',
   ];
   const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };
   const entries = sources.filter((file) => file.endsWith('.entry.ts'));

@@ -6,6 +6,8 @@ export const CREDENTIALS = {
   ERP_PASSWORD: 'double-entry-1494',
   /** The bearer token of the mail API. */
   MAIL_TOKEN: 'poste-restante-27',
+  /** The bearer token of the payment provider's webhook. */
+  WEBHOOK_TOKEN: 'registered-post-9',
 };
 
 export const APPROVER = 'approver';

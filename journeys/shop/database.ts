@@ -19,6 +19,10 @@ const SCHEMA = `
     last_digits text not null, idempotency_key text
   );
   create index if not exists charges_by_cart on charges (cart);
+  create table if not exists payments (
+    id text primary key, cart text not null unique references carts, user text not null, cents integer not null,
+    state text not null
+  );
   create table if not exists ledger (
     document text not null, item integer not null, reference text not null, account text not null,
     side text not null, cents integer not null, currency text not null, posted_on text not null,
@@ -41,6 +45,6 @@ export function openDatabase(file: string): Db {
 }
 
 /** A number that no row of the table has been given yet. */
-export function nextNumber(db: Db, table: 'carts' | 'orders' | 'ledger'): number {
+export function nextNumber(db: Db, table: 'carts' | 'orders' | 'payments' | 'ledger'): number {
   return db.prepare(`select coalesce(max(rowid), 0) + 1 from ${table}`).pluck().get() as number;
 }

@@ -6,4 +6,11 @@ export const PLANTED_FAULTS = {
   'double-charge': 'A payment ends in a 503 after the charge, and the page retries without its idempotency key',
 } as const;
 
-export type FaultName = keyof typeof PLANTED_FAULTS;
+/** With those that no run of the checkout meets, and that `resilience` has to provoke. */
+export const ALL_FAULTS = {
+  ...PLANTED_FAULTS,
+  'check-then-act':
+    'A payment by wallet is checked and then completed with no lock, so two calls at once both charge it',
+} as const;
+
+export type FaultName = keyof typeof ALL_FAULTS;

@@ -1,6 +1,7 @@
 /** The seams of the shop. A fault replaces some of them; the rest of the shop never knows which fault it has. */
 import type { MiddlewareHandler } from 'hono';
 import type { LedgerLine } from './ledger.ts';
+import { locked } from './locks.ts';
 import type { Charge, Order } from './orders.ts';
 
 export interface Hooks {
@@ -15,6 +16,9 @@ export interface Hooks {
   /** An order's accounting lines, on their way into the ledger. None means that nothing is posted. */
   posting: (lines: LedgerLine[]) => LedgerLine[];
   ledgerDelayMs: number;
+  /** Stands around the completion of a payment by wallet. */
+  locked: typeof locked;
+  webhookDelayMs: number;
   /** Runs in every page after public/shop.js, whose own `hooks` it may replace. */
   pageScript: string;
 }
@@ -31,6 +35,8 @@ export const HEALTHY: Hooks = {
   charge: (charge) => charge,
   posting: (lines) => lines,
   ledgerDelayMs: 200,
+  locked,
+  webhookDelayMs: 500,
   pageScript: '',
 };
 

@@ -1,6 +1,6 @@
 /** What each fault in faults.ts does to the shop. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type FaultName, PLANTED_FAULTS } from './faults.ts';
+import { ALL_FAULTS, type FaultName } from './faults.ts';
 import { type Fault, WITHOUT_KEYS } from './hooks.ts';
 
 const PLANTED: Record<FaultName, Fault> = {
@@ -30,9 +30,13 @@ const PLANTED: Record<FaultName, Fault> = {
       pageScript: WITHOUT_KEYS,
     };
   },
+
+  'check-then-act': () => ({
+    locked: (_name, work) => work(),
+  }),
 };
 
 export function faultNamed(name: string): Fault {
   if (Object.hasOwn(PLANTED, name)) return PLANTED[name as FaultName];
-  throw new Error(`The shop has no fault named "${name}". Choose one of: ${Object.keys(PLANTED_FAULTS).join(', ')}.`);
+  throw new Error(`The shop has no fault named "${name}". Choose one of: ${Object.keys(ALL_FAULTS).join(', ')}.`);
 }

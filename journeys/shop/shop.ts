@@ -20,6 +20,10 @@ export interface ShopOptions {
   fault?: string | Fault;
   /** Whether the page sends an idempotency key with a payment. Default: true. */
   idempotencyKeys?: boolean;
+  /** The mail server that takes its receipts, such as `smtp://127.0.0.1:2525`. Without one it sends none. */
+  smtp?: string;
+  /** The base URL to which the payment provider sends its webhooks, such as a proxy's. Default: the shop's own. */
+  webhooks?: string;
 }
 
 export interface Shop {
@@ -31,7 +35,8 @@ export interface Shop {
   close: () => Promise<void>;
 }
 
-export async function startShop({ dir, port = 0, fault, idempotencyKeys = true }: ShopOptions): Promise<Shop> {
+export async function startShop(options: ShopOptions): Promise<Shop> {
+  const { dir, port = 0, fault, idempotencyKeys = true, smtp, webhooks } = options;
   const plant = typeof fault === 'string' ? faultNamed(fault) : fault;
   const hooks = { ...HEALTHY, ...plant?.(HEALTHY) };
   if (!idempotencyKeys) hooks.pageScript += `\n${WITHOUT_KEYS}`;
@@ -39,9 +44,7 @@ export async function startShop({ dir, port = 0, fault, idempotencyKeys = true }
   mkdirSync(dir, { recursive: true });
   const database = resolve(dir, 'shop.db');
   const db = openDatabase(database);
-  // The shop may share a process with the hub, whose `Request` and `Response` must stay Node's own.
-  const listener = getRequestListener(createApp(createServices(db, hooks)).fetch, { overrideGlobalObjects: false });
-  const server = createServer((request, response) => void listener(request, response));
+  const server = createServer();
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {
@@ -50,11 +53,17 @@ export async function startShop({ dir, port = 0, fault, idempotencyKeys = true }
   }
 
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const closing = new AbortController();
+  const services = createServices(db, hooks, { url, smtp, webhooks: webhooks ?? url, closing: closing.signal });
+  // The shop may share a process with the hub, whose `Request` and `Response` must stay Node's own.
+  const listener = getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false });
+  server.on('request', (request, response) => void listener(request, response));
   return {
     url,
     database,
     env: { SHOP_URL: url, SHOP_DATABASE: database, ...CREDENTIALS },
     async close() {
+      closing.abort();
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;

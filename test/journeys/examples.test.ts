@@ -9,8 +9,8 @@ test('every example passes against the healthy shop, with nothing to report', as
   const runs = await runJourneys('journeys/examples', { config, env });
   const warningIn = (findings) => findings.find(({ severity }) => severity !== 'info')?.message;
   expect(runs.map(({ outcome, cause, findings }) => cause?.message ?? warningIn(findings) ?? outcome)).toEqual(
-    // Four journeys, one of them with two cases.
-    Array(5).fill('passed'),
+    // Five journeys, one of them with two cases.
+    Array(6).fill('passed'),
   );
 });
 

@@ -1,16 +1,20 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import Database from 'better-sqlite3';
+import PostalMime from 'postal-mime';
+import { SMTPServer } from 'smtp-server';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../journeys/shop/shop.ts';
 
 const CARD = '4242 4242 4242 4242';
 const ITEMS = '/sap/opu/odata/sap/API_OPLACCTGDOCITEMCUBE_SRV/A_OperationalAcctgDocItemCube';
 
-async function openShop(fault?) {
+async function openShop(fault?, more = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'throughline-shop-'));
-  const shop = await startShop({ dir, fault });
+  const shop = await startShop({ dir, fault, ...more });
   const db = new Database(shop.database, { readonly: true });
   onTestFinished(async () => {
     db.close();
@@ -54,6 +58,40 @@ describe('a healthy shop', () => {
     expect(charges()).toEqual([4990]);
     await pay();
     expect(charges()).toEqual([4990, 4990]);
+  });
+
+  test('completes a payment by wallet from its webhook, which needs the token', async () => {
+    const { call, customer, charges } = await openShop(() => ({ webhookDelayMs: 0 }));
+    const { cart, send } = await customer();
+    const { payment } = (await send('POST', '/api/payments', { cart })).body;
+    expect((await call('POST', '/api/webhooks/payment', { payment })).status).toBe(401);
+    await expect.poll(charges, { timeout: 10_000 }).toEqual([4990]);
+    expect((await send('POST', `/api/payments/${payment}/return`)).body).toMatchObject({ state: 'paid' });
+    expect(charges()).toEqual([4990]);
+  });
+
+  test('mails a receipt, whose link shows the order to its buyer alone', async () => {
+    const mails: any[] = [];
+    const server = new SMTPServer({
+      disabledCommands: ['AUTH', 'STARTTLS'],
+      disableReverseLookup: true,
+      onData: (stream, _session, done) =>
+        void buffer(stream).then(async (raw) => (mails.push(await PostalMime.parse(raw)), done())),
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close());
+    const { customer } = await openShop(undefined, {
+      smtp: `smtp://127.0.0.1:${(server.server.address() as any).port}`,
+    });
+    const { pay, send } = await customer();
+    const { number } = (await pay()).body;
+    await expect.poll(() => mails.length, { timeout: 10_000 }).toBe(1);
+    const body = expect.stringMatching(new RegExp(`€49.90.*http://127.0.0.1:\\d+/orders/${number}`, 's'));
+    expect(mails).toMatchObject([
+      { to: [{ address: 'ada@example.test' }], subject: `Order ${number} confirmed`, text: body, html: body },
+    ]);
+    expect((await send('GET', `/orders/${number}`)).body).toContain('€49.90');
+    expect((await (await customer('buyer')).send('GET', `/orders/${number}`)).status).toBe(404);
   });
 
   test('charges nothing for a declined or mistyped card', async () => {

@@ -121,6 +121,40 @@ paths:
         "201": { $ref: "#/components/responses/Order" }
         4XX: { $ref: "#/components/responses/Refusal" }
         5XX: { $ref: "#/components/responses/Refusal" }
+  /payments:
+    post:
+      summary: Pay for a cart by wallet. The provider's webhook follows.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [cart], properties: { cart: { type: string } } }
+      responses:
+        "201":
+          description: The cart's one payment
+          content:
+            application/json:
+              schema: { type: object, required: [payment], properties: { payment: { type: string } } }
+        4XX: { $ref: "#/components/responses/Refusal" }
+  /payments/{payment}/return:
+    parameters: [{ name: payment, in: path, required: true, schema: { type: string } }]
+    post:
+      summary: Complete a payment's order, as the browser does that comes back from the provider
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        4XX: { $ref: "#/components/responses/Refusal" }
+  /webhooks/payment:
+    post:
+      summary: Complete a payment's order, as the provider does
+      security: [{ provider: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [payment], properties: { payment: { type: string } } }
+      responses:
+        "204": { description: The order is complete }
+        4XX: { description: The token is wrong or the payment unknown }
   /orders:
     post:
       summary: Order a cart on invoice, subject to approval
@@ -143,6 +177,7 @@ paths:
 components:
   securitySchemes:
     session: { type: apiKey, in: cookie, name: session }
+    provider: { type: http, scheme: bearer }
   parameters:
     Cart: { name: cart, in: path, required: true, schema: { type: string } }
   schemas:

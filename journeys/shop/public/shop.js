@@ -87,6 +87,11 @@ const actions = {
     if (!hooks.isPaid(answer)) throw new Refusal(answer);
     showOutcome('Order confirmed', answer.body.number);
   },
+  async payByWallet({ cart }) {
+    const { payment } = await send('POST', '/api/payments', { cart });
+    const { number } = await send('POST', `/api/payments/${payment}/return`);
+    showOutcome('Order confirmed', number);
+  },
   async requestApproval({ cart }) {
     const { number } = await send('POST', '/api/orders', { cart });
     showOutcome('Sent for approval', number);

@@ -4,7 +4,7 @@ import { findProduct } from '../catalog.ts';
 import { APPROVER } from '../credentials.ts';
 import type { Services } from '../services.ts';
 import { approvalsPage, signInPage } from '../views/account.ts';
-import { cardFrame, checkoutPage } from '../views/checkout.ts';
+import { cardFrame, checkoutPage, orderPage } from '../views/checkout.ts';
 import { noticePage } from '../views/layout.ts';
 import { homePage, productPage } from '../views/products.ts';
 
@@ -24,9 +24,15 @@ export function pageRoutes({ sessions, carts, orders }: Services): Hono {
       return product ? c.html(productPage(product, openCart(c))) : c.notFound();
     })
     .get('/checkout/card-frame', (c) => c.html(cardFrame(c.req.query('cart') ?? '')))
-    .get('/checkout/:method{hosted|invoice}?', (c) => {
+    .get('/checkout/:method{hosted|wallet|invoice}?', (c) => {
       const cart = openCart(c);
       return cart ? c.html(checkoutPage(cart, c.req.param('method') ?? 'card')) : c.redirect('/login');
+    })
+    .get('/orders/:number', (c) => {
+      const cart = openCart(c);
+      if (!cart) return c.redirect('/login');
+      const order = orders.find(c.req.param('number'));
+      return order?.user === cart.user ? c.html(orderPage(order, cart)) : c.notFound();
     })
     .get('/approvals', (c) => {
       const cart = openCart(c);

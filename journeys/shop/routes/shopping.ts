@@ -1,16 +1,18 @@
 import { type Context, Hono } from 'hono';
+import { bearerAuth } from 'hono/bearer-auth';
 import * as z from 'zod';
 import type { Cart } from '../carts.ts';
 import { CURRENCY, decimalOf, findProduct, PRODUCTS } from '../catalog.ts';
-import { APPROVER } from '../credentials.ts';
+import { APPROVER, CREDENTIALS } from '../credentials.ts';
 import type { Order } from '../orders.ts';
 import { bodyOf, refuse } from '../requests.ts';
 import type { Services } from '../services.ts';
 import type { Session } from '../sessions.ts';
 
 const item = z.object({ quantity: z.int().min(0).max(99) });
-const approvalRequest = z.object({ cart: z.string() });
-const payment = approvalRequest.extend({
+const webhook = z.object({ payment: z.string() });
+const purchase = z.object({ cart: z.string() });
+const payment = purchase.extend({
   card: z
     .string()
     .overwrite((card) => card.replaceAll(' ', ''))
@@ -21,7 +23,7 @@ function orderJson({ number, cart, state, cents, currency, placedAt }: Order): o
   return { number, cart, state, total: decimalOf(cents), currency, placedAt };
 }
 
-export function shoppingRoutes({ sessions, carts, orders }: Services): Hono {
+export function shoppingRoutes({ sessions, carts, orders, payments }: Services): Hono {
   const sessionOf = (c: Context): Session => sessions.of(c) ?? refuse(401, 'Sign in first.');
   const cartOf = (c: Context, id: string): Cart =>
     carts.find(id, sessionOf(c).user) ?? refuse(404, 'There is no such cart.');
@@ -57,8 +59,21 @@ export function shoppingRoutes({ sessions, carts, orders }: Services): Hono {
       const { cart, card } = await bodyOf(c, payment);
       return c.json(orderJson(await orders.pay(filledCartOf(c, cart), card, c.req.header('idempotency-key'))), 201);
     })
+    .post('/payments', async (c) => {
+      const { cart } = await bodyOf(c, purchase);
+      return c.json({ payment: payments.open(filledCartOf(c, cart)) }, 201);
+    })
+    .post('/payments/:payment/return', async (c) => {
+      const [id, { user }] = [c.req.param('payment'), sessionOf(c)];
+      if (payments.find(id)?.user !== user) refuse(404, 'There is no such payment.');
+      return c.json(orderJson(await payments.complete(id)));
+    })
+    .post('/webhooks/payment', bearerAuth({ token: CREDENTIALS.WEBHOOK_TOKEN }), async (c) => {
+      await payments.complete((await bodyOf(c, webhook)).payment);
+      return c.body(null, 204);
+    })
     .post('/orders', async (c) => {
-      const { cart } = await bodyOf(c, approvalRequest);
+      const { cart } = await bodyOf(c, purchase);
       return c.json(orderJson(orders.requestApproval(filledCartOf(c, cart))), 201);
     })
     .post('/orders/:number/approval', (c) => {

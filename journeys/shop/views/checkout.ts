@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import type { Cart } from '../carts.ts';
 import { priceOf } from '../catalog.ts';
+import type { Order } from '../orders.ts';
 import { form, type Html, htmlDocument, noticePage, page } from './layout.ts';
 
 function cardForm(cart: string): Html {
@@ -19,6 +20,7 @@ export function cardFrame(cart: string): Html {
 
 function paymentBy(method: string, { id }: Cart): Html {
   if (method === 'hosted') return html`<iframe title="Secure payment" src="/checkout/card-frame?cart=${id}"></iframe>`;
+  if (method === 'wallet') return form('payByWallet', { cart: id }, html`<button>Pay with wallet</button>`);
   if (method === 'invoice') return form('requestApproval', { cart: id }, html`<button>Request approval</button>`);
   return cardForm(id);
 }
@@ -40,12 +42,26 @@ export function checkoutPage(cart: Cart, method: string): Html {
       <section class="card" id="payment">
         ${paymentBy(method, cart)}
         <nav>
-          <a href="/checkout">Card</a><a href="/checkout/hosted">Hosted form</a><a href="/checkout/invoice">Invoice</a>
+          <a href="/checkout">Card</a><a href="/checkout/hosted">Hosted form</a><a href="/checkout/wallet">Wallet</a
+          ><a href="/checkout/invoice">Invoice</a>
         </nav>
       </section>
       <section class="card done" id="outcome" role="status" hidden>
         <h2></h2>
         <p data-testid="order-number"></p>
       </section>`,
+  );
+}
+
+/** Where a receipt's link leads. */
+export function orderPage({ number, state, cents }: Order, cart: Cart): Html {
+  return page(
+    `Order ${number}`,
+    cart,
+    html`<h1>Order ${number}</h1>
+      <ul class="card lines">
+        <li><span>State</span><span data-testid="state">${state}</span></li>
+        <li class="price"><span>Total</span><span data-testid="total">${priceOf(cents)}</span></li>
+      </ul>`,
   );
 }
