@@ -1,23 +1,40 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.ts';
 
-const slow = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: 'test/support/build.ts' };
+/** These replace modules with `vi.mock`, which lasts as long as the worker, so each has its own. */
+const MOCKED = [
+  'test/simulation/{agents,simulation}.test.ts',
+  'test/hub/engine/own-faults.test.ts',
+  'test/agents/kit/run-agent.test.ts',
+];
 
-export default defineConfig(({ mode }) => ({
-  test: {
-    maxWorkers: 2,
-    projects: [
-      {
-        test: {
-          name: 'unit',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**', 'test/real/**'],
-          // An npm script cannot set a variable in a way that every shell reads.
-          env: mode === 'thorough' ? { SEEDS: '10000' } : {},
-          ...slow,
+export default defineConfig(({ mode }) => {
+  const common = {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    globalSetup: 'test/support/build.ts',
+    // An npm script cannot set a variable in a way that every shell reads.
+    env: mode === 'thorough' ? { SEEDS: '10000', THOROUGH: '1' } : {},
+  };
+  // Starting a worker and loading its packages takes longer than most files' tests.
+  const sharing = { ...common, isolate: false, setupFiles: 'test/support/each-file.ts' };
+  return {
+    test: {
+      maxWorkers: 2,
+      sequence: { sequencer: LongestFirst },
+      projects: [
+        {
+          test: {
+            name: 'unit',
+            include: ['test/**/*.test.ts'],
+            exclude: ['test/e2e/**', 'test/real/**', ...MOCKED],
+            ...sharing,
+          },
         },
-      },
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...slow } },
-      { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...slow, hookTimeout: 600_000 } },
-    ],
-  },
-}));
+        { test: { name: 'mocked', include: MOCKED, ...common } },
+        { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...sharing } },
+        { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...common, hookTimeout: 600_000 } },
+      ],
+    },
+  };
+});
