@@ -13,6 +13,10 @@ export default defineConfig(({ mode }) => {
     testTimeout: 120_000,
     hookTimeout: 120_000,
     globalSetup: 'test/support/build.ts',
+    // Node loads the built package as it is, which Vite would take seconds to transform.
+    server: { deps: { external: [/\/dist\//] } },
+    // The projects transform the same sources, so they share the result.
+    experimental: { fsModuleCache: true },
     // An npm script cannot set a variable in a way that every shell reads.
     env: mode === 'thorough' ? { SEEDS: '10000', THOROUGH: '1' } : {},
   };

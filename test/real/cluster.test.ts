@@ -6,9 +6,10 @@ import { expect, it, onTestFinished } from 'vitest';
 import { folderWith, serveHub, startThroughline } from '../support/cli.ts';
 import { startEcho } from '../support/echo.ts';
 import { tool } from '../support/rpc.ts';
+import { atScale } from '../support/scale.ts';
 import { startPostgres } from './support/databases.ts';
 
-const RUNS = 1000;
+const RUNS = atScale({ quick: 300, full: 1000 });
 const source = `journey: Order
 steps:
   - { id: place, api: { post: "/\${run.id}/place", json: { n: 1 } } }
@@ -33,7 +34,7 @@ async function startBalancer(hubs) {
 }
 
 it(
-  'finishes 1,000 runs on three hubs and eight agents while they are killed and the database restarts',
+  `finishes ${RUNS} runs on three hubs and eight agents while they are killed and the database restarts`,
   { timeout: 600_000 },
   async () => {
     const [database, shop] = [await startPostgres(), await startEcho()];
@@ -75,7 +76,7 @@ it(
     ];
     async function storm() {
       for (const [index, blow] of blows.entries()) {
-        await expect.poll(() => shop.got.length, { timeout: 300_000 }).toBeGreaterThan((index + 1) * 250);
+        await expect.poll(() => shop.got.length, { timeout: 300_000 }).toBeGreaterThan(((index + 1) * RUNS) / 4);
         await blow();
       }
     }

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { request } from 'playwright';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, type TestContext } from 'vitest';
 import { startShop } from '../../journeys/shop/shop.ts';
 import { packageRoot } from '../../shared/package.ts';
 import { folderWith, serveHub, startThroughline, throughline } from '../support/cli.ts';
@@ -56,6 +56,7 @@ it('runs 500 journeys in four shards, with one sign-in each, to one report', SLO
 });
 
 it('keeps a few kilobytes for a run that has ended, however much it was sent', SLOW, async () => {
+  // Over fewer runs, what warming up adds to the heap comes close to the limit.
   const [early, late] = [400, 1000];
   const lines = Array.from({ length: 500 }, (_, n) => `Line ${n} of an order, which takes up some room.`);
   let served = 0;
@@ -84,7 +85,7 @@ it('keeps a few kilobytes for a run that has ended, however much it was sent', S
 });
 
 /** A site that counts how many runs are within each room at once. */
-async function startRooms() {
+async function startRooms({ expect, onTestFinished }: TestContext) {
   const inside = { x: 0, y: 0 };
   const most = { x: 0, y: 0 };
   const move =
@@ -114,24 +115,25 @@ finally: [{ id: leave, api: { post: /leave, json: [${rooms}] } }]`;
 }
 
 /** The flags by which hubs share a store. For SQLite, their one data folder does. */
-async function storeFlags(engine) {
+async function storeFlags(engine, { onTestFinished }: TestContext) {
   if (!engine.endsWith('PostgreSQL')) return [];
   const database = await startPostgres();
   onTestFinished(database.stop);
   return ['--store', database.url];
 }
 
-async function twoHubs(cwd, engine) {
-  const flags = await storeFlags(engine);
+async function twoHubs(cwd, engine, context: TestContext) {
+  const flags = await storeFlags(engine, context);
   return Promise.all([0, 1].map(() => serveHub(flags, { cwd })));
 }
 
-it.each(['commands on one data folder', 'hubs on one SQLite', 'hubs on one PostgreSQL'])(
+// These mostly wait, for a lock or for a lease to lapse, so they run side by side.
+it.concurrent.for(['commands on one data folder', 'hubs on one SQLite', 'hubs on one PostgreSQL'])(
   'keeps runs with a lock apart, in two %s',
   SLOW,
-  async (where) => {
-    const { site, cwd, most } = await startRooms();
-    const hubs = where.startsWith('hubs') ? await twoHubs(cwd, where) : [];
+  async (where, context) => {
+    const { site, cwd, most } = await startRooms(context);
+    const hubs = where.startsWith('hubs') ? await twoHubs(cwd, where, context) : [];
     const ended = await Promise.all(
       [0, 1].map((at) =>
         throughline(
@@ -154,24 +156,24 @@ it.each(['commands on one data folder', 'hubs on one SQLite', 'hubs on one Postg
   },
 );
 
-it('frees the lock of a command that is killed', SLOW, async () => {
-  const { cwd, hangs } = await startRooms();
+it.concurrent('frees the lock of a command that is killed', SLOW, async (context) => {
+  const { cwd, hangs } = await startRooms(context);
   const holder = startThroughline(['run', 'hang.yaml'], { cwd });
   await hangs();
   const waiter = startThroughline(['run', '0.journey.yaml'], { cwd });
-  await expect
+  await context.expect
     .poll(async () => (await throughline(['show'], { cwd })).stdout, { timeout: 60_000 })
     .toContain('Waiting for the lock x');
   await holder.stop('SIGKILL');
   expect((await waiter.ended).code).toBe(0);
 });
 
-it.each(['SQLite', 'PostgreSQL'])(
+it.concurrent.for(['SQLite', 'PostgreSQL'])(
   'frees the lock of a killed hub on %s, once the other has finished its run',
   SLOW,
-  async (engine) => {
-    const { site, cwd, most, hangs } = await startRooms();
-    const flags = await storeFlags(engine);
+  async (engine, context) => {
+    const { site, cwd, most, hangs } = await startRooms(context);
+    const flags = await storeFlags(engine, context);
     const first = await serveHub(flags, { cwd });
     const holder = startThroughline(['run', 'hang.yaml', '--hub', first.url], { cwd });
     await hangs();

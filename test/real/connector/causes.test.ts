@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../support/cli.ts';
@@ -6,6 +6,16 @@ import { freePort } from '../support/serve.ts';
 import { startChain } from './chain.ts';
 
 const TELEMETRY = new URL('../vendure/telemetry.mjs', import.meta.url).href;
+
+const JOURNEY = join(import.meta.dirname, 'causes.journey.yaml');
+
+/** The same journey, for a run whose wait for the posting is bound to run out. */
+function impatient() {
+  const text = readFileSync(JOURNEY, 'utf8')
+    .replace('eventually: 30s', 'eventually: 3s')
+    .replace('use: ', `use: ${import.meta.dirname}/`);
+  return join(folderWith({ 'causes.journey.yaml': text }), 'causes.journey.yaml');
+}
 
 const withAmounts = (change) => (entry) => {
   const [, sales, tax] = entry.lines.map((line) => ({ ...line, credit: change(line.credit) }));
@@ -27,10 +37,10 @@ test('faults planted between Vendure and Tryton are named', { timeout: 600_000 }
       OTEL_BSP_MAX_QUEUE_SIZE: '20000',
     },
   });
-  const runWith = ({ card = '', entry = (same) => same }: any, ...flags) => {
+  const runWith = ({ card = '', entry = (same) => same, journey = JOURNEY }: any, ...flags) => {
     writeFileSync(cardFault, card);
     entryFault = entry;
-    return chain.run('test/real/connector/causes.journey.yaml', flags);
+    return chain.run(journey, flags);
   };
 
   const crashed = await runWith({ card: 'crash' }, '--otlp-port', String(otlpPort));
@@ -54,6 +64,9 @@ test('faults planted between Vendure and Tryton are named', { timeout: 600_000 }
     .toMatchObject({ kind: 'value-mismatch', pattern: 'rounding', step: 'posting' });
 
   // Tryton will not post an entry that lacks its tax line, so the order never reaches the books.
-  const untaxed = await runWith({ entry: (entry) => ({ ...entry, lines: entry.lines.slice(0, 2) }) });
+  const untaxed = await runWith({
+    entry: (entry) => ({ ...entry, lines: entry.lines.slice(0, 2) }),
+    journey: impatient(),
+  });
   expect.soft(untaxed.cause, untaxed.summary).toMatchObject({ kind: 'missing-effect', step: 'posting' });
 });

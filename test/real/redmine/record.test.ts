@@ -6,8 +6,10 @@ import { redmine } from '../../../bench/causes/applications/redmine.ts';
 import { trigger } from '../../../bench/causes/planting/fault.ts';
 import { folderWith, throughline } from '../../support/cli.ts';
 import { record } from '../../support/person.ts';
+import { atScale } from '../../support/scale.ts';
 import { reportIssue } from './recorded.ts';
 
+const REPEATS = atScale({ quick: 2, full: 20 });
 const FILE = 'report-an-issue.journey.yaml';
 const cwd = folderWith({
   'throughline.config.yaml': `systems:
@@ -43,20 +45,24 @@ test('creating an issue is recorded as a journey that replays', { timeout: 600_0
   expect(await throughline(['check', '--strict', FILE], { cwd, env })).toMatchObject({ code: 0 });
 });
 
-test('`learn` makes it check the database, and it passes 20 times in a row', { timeout: 900_000 }, async () => {
-  const learned = await throughline(['learn', FILE, '--write'], { cwd, env });
-  expect(learned.code, learned.stderr).toBe(0);
-  const files = [read(FILE), read('report-an-issue.baseline.json')];
-  expect(files[0]).toMatch(/issues:\s+inserted:[^$]*subject: "Gift card is refused \$\{run.ref\}"/);
-  expect(files.join()).not.toContain(application.env.REDMINE_PASSWORD);
-  const { code, stdout } = await throughline(['run', '--strict', FILE, '--repeat', '20', '--workers', '1'], {
-    cwd,
-    env,
-  });
-  expect([code, stdout]).toEqual([0, expect.stringContaining('20 runs: 20 passed')]);
-  await throughline(['learn', FILE, '--write', '--runs', '2'], { cwd, env });
-  expect([read(FILE), read('report-an-issue.baseline.json')]).toEqual(files);
-});
+test(
+  `\`learn\` makes it check the database, and it passes ${REPEATS} times in a row`,
+  { timeout: 900_000 },
+  async () => {
+    const learned = await throughline(['learn', FILE, '--write'], { cwd, env });
+    expect(learned.code, learned.stderr).toBe(0);
+    const files = [read(FILE), read('report-an-issue.baseline.json')];
+    expect(files[0]).toMatch(/issues:\s+inserted:[^$]*subject: "Gift card is refused \$\{run.ref\}"/);
+    expect(files.join()).not.toContain(application.env.REDMINE_PASSWORD);
+    const { code, stdout } = await throughline(['run', '--strict', FILE, '--repeat', `${REPEATS}`, '--workers', '1'], {
+      cwd,
+      env,
+    });
+    expect([code, stdout]).toEqual([0, expect.stringContaining(`${REPEATS} runs: ${REPEATS} passed`)]);
+    await throughline(['learn', FILE, '--write', '--runs', '2'], { cwd, env });
+    expect([read(FILE), read('report-an-issue.baseline.json')]).toEqual(files);
+  },
+);
 
 test('on a fresh set-up with no history, it passes, and locates a fault in stored data', async () => {
   await application.close();

@@ -73,7 +73,7 @@ test('a run that signs out ends the session for the others, which is told once',
     'in.yaml': `journey: In\nsteps:${signIn('developer')}`,
     'a.journey.yaml':
       '{ journey: Leaves, steps: [{ id: out, web: [{ goto: /my/page }, { click: Sign out }, { see: Sign in }] }] }',
-    'b.journey.yaml': BOTH_WAYS,
+    'b.journey.yaml': BOTH_WAYS.replace('as developer }', 'as developer, timeout: 1s }'),
     'c.journey.yaml': BOTH_WAYS.replace(/.*id: page.*\n/, ''),
   });
   const { runs, causes } = await run(cwd);
