@@ -116,7 +116,9 @@ export interface RunHeader {
   /** A weak check fails it. */
   strict?: boolean;
   /** It is a resilience trial, with the fault to do in one step; or, with neither, a control. It has no history. */
-  trial?: { step?: string; fault?: Fault };
+  trial?: { step?: string; fault?: Fault; isRival?: boolean };
+  /** Under the fault `rivals`: the id of the other run. */
+  rival?: string;
   /** It waits for a person at a failure. It is set against earlier runs, and is no history to later ones. */
   debug?: boolean;
   sites: Site[];
@@ -124,8 +126,11 @@ export interface RunHeader {
   outline: { id: string; layer: string; title: string }[];
 }
 
-/** `condition`: its `if` was false. `failure`: an earlier step failed. `reference`: a value it needs never came. */
-export type SkipReason = 'condition' | 'failure' | 'reference' | 'stopped';
+/** `condition`: its `if` was false. `failure`: an earlier step failed. `reference`: a value it needs never came. `outrun`: its rival won. */
+export type SkipReason = 'condition' | 'failure' | 'reference' | 'stopped' | 'outrun';
+
+/** Where two rivals wait for each other: before the raced step, after it, and to end. */
+export type RivalPoint = 'before' | 'after' | 'end';
 
 export type RunEvent =
   | { type: 'run-started'; run: RunHeader }
@@ -145,6 +150,11 @@ export type RunEvent =
   | { type: 'locks-taken' }
   /** A setup has done its steps, and keeps its `finally` for later. The first has its outputs; others move `until`. */
   | { type: 'run-held'; until: number; values?: JsonObject }
+  | { type: 'rival-awaited'; point: RivalPoint; raced?: string }
+  /** `passed`: the rival's raced step did. */
+  | { type: 'rival-heard'; point: RivalPoint; passed?: boolean }
+  /** Its rival won the race. */
+  | { type: 'run-outrun' }
   | { type: 'phase-started'; phase: 'finally' | 'review' }
   | { type: 'run-ended'; outcome: RunOutcome }
   /** A client gave an open run one more step. */

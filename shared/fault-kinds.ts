@@ -14,7 +14,15 @@ export const FAULTS = {
   '503-before': 'it got a 503, and the server never saw it',
   '429-before': 'it got a 429, and the server never saw it',
   '401-before': 'its credential was refused as expired, and the server never saw it',
+  simultaneous: 'the request was delivered twice at the same instant',
+  rivals: "it was held until a second run's had come, and both were released together",
+  reordered: 'it was held until another call had come, and both were released together',
 } as const;
 
 export type FaultKind = keyof typeof FAULTS;
 export const FAULT_KINDS = Object.keys(FAULTS) as [FaultKind, ...FaultKind[]];
+
+/** It takes two calls, and is judged against the same two made one after the other. */
+export function isRace(kind: FaultKind | undefined): boolean {
+  return kind === 'simultaneous' || kind === 'rivals' || kind === 'reordered';
+}

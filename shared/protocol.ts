@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { ClientFolder } from './client-files.ts';
 import type { LoggedEvent } from './events.ts';
-import type { Fault } from './fault.ts';
+import type { ArmedFault } from './fault.ts';
 import { jsonField, objectField } from './fields.ts';
 import { type Finding, findingSchema } from './finding.ts';
 import { isObject, type Json, type JsonObject, textOf } from './json.ts';
@@ -155,7 +155,7 @@ export interface ClaimedStep {
   /** The proxies that its app calls through. The hub records those calls, and does the step's `fault` to them. */
   proxies?: string[];
   /** To be done to one of the step's calls, which is then marked as `injected`. */
-  fault?: Fault;
+  fault?: ArmedFault;
   /** Present on a journey from an MCP client: all that it may reach, redirects and a page's own requests included. */
   confinement?: ClientFolder & { origins: string[] };
 }

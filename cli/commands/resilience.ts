@@ -44,12 +44,15 @@ export async function resilience(path: string, flags: Flags): Promise<number> {
     const { report, kept } = await runCampaign({
       settings: flags,
       signal,
-      run: (planned) => ready.host.run(trialRequest(before.after(create.setups, create()), planned), () => {}, signal),
+      run: (planned) => ready.host.run(before.after(create.setups, trialRequest(create, planned)), () => {}, signal),
       commandFor: (planned, inputs) => commandFor(planned, inputs, path, flags),
-      onPlanned: ({ handOffs, writes, trials }) =>
+      onPlanned: ({ handOffs, writes, trials, races }) =>
         console.error(
           `${plural(handOffs, 'hand-off')}, of which ${writes} write. ` +
-            `Starting ${plural(trials, 'trial')}: about ${plural(trials * writes, 'real write')}.`,
+            `Starting ${plural(trials, 'trial')}: about ${plural(trials * writes, 'real write')}.` +
+            (races > 0
+              ? ` For ${plural(races, 'race')}, it also makes the calls one after the other, two or three times.`
+              : ''),
         ),
       onTrial: (trial, number, of) =>
         console.error(`${`${number}/${of}`.padStart(7)}  ${trialLine(trial, colorsFor(process.stderr))}`),

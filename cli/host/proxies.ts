@@ -20,6 +20,8 @@ interface OpenRun {
   header: RunHeader;
   /** By step. */
   injectors: Map<string, Injector>;
+  /** Aborts once it has been stopped, or its steps are over. */
+  stepsOver: AbortController;
   /** It waits for its locks, or is a setup that holds. */
   idle?: boolean;
 }
@@ -30,9 +32,11 @@ export async function openProxies(hub: Hub, { config, variables }: Project): Pro
   const follow: HubEvents['events'] = (runId, events) => {
     for (const event of events) {
       const run = open.get(runId);
+      if (['run-stopped', 'phase-started', 'run-ended'].includes(event.type)) run?.stepsOver.abort();
       if (run && (event.type === 'locks-awaited' || event.type === 'run-held')) run.idle = true;
       else if (run && endsIdleness(event, run.header)) run.idle = false;
-      else if (event.type === 'run-started') open.set(runId, { header: event.run, injectors: new Map() });
+      else if (event.type === 'run-started')
+        open.set(runId, { header: event.run, injectors: new Map(), stepsOver: new AbortController() });
       else if (event.type === 'run-ended') open.delete(runId);
     }
   };
@@ -41,6 +45,7 @@ export async function openProxies(hub: Hub, { config, variables }: Project): Pro
     tried(() => textOf(resolve(text, () => ({ ...variables }) as JsonObject))).value ?? '';
 
   const closers: (() => void)[] = [() => void hub.off('events', follow)];
+  closers.push(() => open.forEach(({ stepsOver }) => stepsOver.abort()));
   const close = (): void => closers.forEach((closer) => closer());
   for (const [name, settings] of Object.entries(config.proxies)) {
     const [port, to] = [Number(filled(settings.port)), filled(settings.to)];
@@ -87,15 +92,23 @@ function sharedProxy(proxy: string): Weakness {
   };
 }
 
-async function ownerIn(hub: Hub, { header, injectors }: OpenRun, arrival: Arrival): Promise<CallOwner | undefined> {
+async function ownerIn(
+  hub: Hub,
+  { header, injectors, stepsOver }: OpenRun,
+  arrival: Arrival,
+): Promise<CallOwner | undefined> {
   const turn = await hub.proxyTurn(header.id, arrival);
   if (!turn) return undefined;
-  const { step, by, fault } = turn;
+  const { step, by, fault, reorderings = [] } = turn;
   if (fault && !injectors.has(step)) injectors.set(step, new Injector(fault));
   const warn = (message: string, fix: string): void => void hub.warn(header.id, step, { message, fix }).catch(() => {});
   return {
     by,
-    injector: fault && injectors.get(step),
+    injectors: [
+      ...reorderings.map((one) => new Injector(one)),
+      ...((fault && [injectors.get(step) as Injector]) ?? []),
+    ],
+    letGo: stepsOver.signal,
     check: (call) => checkContract(call, { sites: header.sites, warn }),
     observe: (call) => hub.addProxiedCall(header.id, turn, call),
   };

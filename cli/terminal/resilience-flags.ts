@@ -17,7 +17,11 @@ export function resilienceFlags(command: Command): Command {
     .option('--field <path>', 'the field to change or remove; by default the likeliest')
     .option('--input <name=value>', 'set an input; may be repeated', repeatable)
     .option('--case <number>', 'which of its cases; by default the first', wholeNumber(1, 1_000_000))
-    .option('--repeat <count>', 'how often to make each trial', wholeNumber(1, 1000), 1)
+    .option(
+      '--repeat <count>',
+      'how often to make each trial; by default once, and a race 3 times',
+      wholeNumber(1, 1000),
+    )
     .option('--max-trials <count>', 'the most trials to make', wholeNumber(1, 100_000), 100)
     .addOption(
       new Option('--max-time <time>', 'start no trial after this long').argParser(duration).default(600_000, '10m'),

@@ -27,6 +27,7 @@ import { Cases } from './cases.ts';
 import { Dispatcher } from './dispatcher.ts';
 import type { HubParts } from './parts.ts';
 import { Presence } from './presence.ts';
+import { attendRivals } from './rivals.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
 import { ServerLogs } from './server-logs.ts';
@@ -361,7 +362,19 @@ export class Hub extends EventEmitter<HubEvents> {
     return new Refusal('too-many-runs', `The hub has ${most} open runs, which is its limit.`, hint);
   }
 
-  async #start(given: RunRequest, requestId?: string, turn?: Turn): Promise<string> {
+  async #start({ rival, ...given }: RunRequest, requestId?: string, turn?: Turn): Promise<string> {
+    if (!rival) return this.#startOne(given, requestId, turn);
+    const id = await this.#startOne({ ...given, header: { ...given.header, rival: rival.header.id } }, requestId, turn);
+    if (id !== given.header.id) return id;
+    attendRivals(given, rival, {
+      runs: this.#runs,
+      start: (request) => this.#startOne(request),
+      waitFor: (runId, look) => this.waitFor(runId, Infinity, undefined, look),
+    }).catch((error: unknown) => this.#closing.signal.aborted || this.refusalFor(error));
+    return id;
+  }
+
+  async #startOne(given: RunRequest, requestId?: string, turn?: Turn): Promise<string> {
     const request = await this.#fromSetups(given);
     this.emit('starting', request);
     // If this process is killed, others know whose run it was.

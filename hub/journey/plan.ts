@@ -170,6 +170,8 @@ export interface RunRequest {
   weaknesses?: Weakness[];
   /** Its steps arrive one at a time, and it ends when it is closed or has been idle for this long. */
   idleMs?: number;
+  /** A second run of the journey, for the fault `rivals`. The hub starts it when this one has come to that step. */
+  rival?: RunRequest;
 }
 
 /** Every step that an agent takes, however deep in `use` and `parallel`. */

@@ -22,7 +22,7 @@ import { isGenerated, resolve, resolveInputs } from '../language/template.ts';
 import { watchesOf } from './check-wrote.ts';
 import { DEVICE_HINT, onDevices } from './devices.ts';
 import { type Journey, loadSetups } from './load.ts';
-import { outlineOf, type Plan, type RunRequest } from './plan.ts';
+import { layerStepsOf, outlineOf, type Plan, type RunRequest } from './plan.ts';
 import { hasErrors, type Problem, tidy } from './problem.ts';
 import type { Project } from './project.ts';
 import { systemSchema } from './schema.ts';
@@ -85,9 +85,12 @@ export function prepareRuns(journey: Journey, options: PrepareOptions): Prepared
   // A journey that is left out need not have its secrets.
   const problems = rows.length > 0 ? unsetSettings(journey, options.variables, 'error') : [];
   for (const [index, row] of rows) if (!hasErrors(problems)) create(row, index, problems);
-  const runs = rows.map(([index, row]) =>
-    Object.assign(() => create(row, index, []), { plan, case: index + 1, setups }),
-  );
+  const hasRival = layerStepsOf(plan.body.steps).some(({ fault }) => fault?.kind === 'rivals');
+  const anew = (row: JsonObject | undefined, index: number): RunRequest => ({
+    ...create(row, index, []),
+    ...(hasRival && { rival: create(row, index, []) }),
+  });
+  const runs = rows.map(([index, row]) => Object.assign(() => anew(row, index), { plan, case: index + 1, setups }));
   return { runs: hasErrors(problems) ? [] : runs, problems: tidy(problems) };
 }
 

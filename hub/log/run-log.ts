@@ -41,6 +41,8 @@ export interface RunLog {
   facts: EventOf<'fact-judged'>[];
   findings: EventOf<'finding-published'>[];
   spans: EventOf<'span-received'>[];
+  /** Under the fault `rivals`: whether the raced step passed in the other run. */
+  rivalPassed?: boolean;
   /** It waits for a person. */
   paused?: EventOf<'run-paused'>;
   /** A person has helped it past a failure. */
@@ -91,6 +93,7 @@ export function extendRunLog(runLog: RunLog, event: LoggedEvent): void {
     else runLog.startedAt = event.at;
   } else if (event.type === 'run-held') runLog.held ??= { from: event.at };
   else if (event.type === 'phase-started' && runLog.held) runLog.held.to ??= event.at;
+  else if (event.type === 'rival-heard') runLog.rivalPassed ??= event.passed;
   else if (event.type === 'run-paused') runLog.paused = event;
   else if (event.type === 'run-resumed') noteResumed(runLog, event);
   else if (event.type === 'run-stopped') Object.assign(runLog, { stopped: runLog.stopped ?? event, paused: undefined });

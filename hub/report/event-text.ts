@@ -13,6 +13,7 @@ export const SKIP_WORDS = {
   failure: 'an earlier step failed',
   reference: 'a value it needs never came',
   stopped: 'the run was stopped',
+  outrun: 'the rival won the race',
 };
 
 /** Empty entries stand for details that the event does not have. */

@@ -1,9 +1,12 @@
 /** The resilience matrix in the terminal. */
+import type { RowChange } from '../../shared/footprint.ts';
 import { formatRate } from '../../shared/statistics.ts';
-import { plain } from '../../shared/text.ts';
+import { plain, truncate } from '../../shared/text.ts';
 import type { TrialOutcome } from '../resilience/classify.ts';
+import type { Race } from '../resilience/races/judge.ts';
 import type { Resilience, Trial } from '../resilience/report.ts';
-import { cellText, figuresOf, handOffName, LEGEND, troublesOf } from '../resilience/words.ts';
+import { answerText, cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../resilience/words.ts';
+import { describeRow } from './row-text.ts';
 import type { Colors } from './terminal-text.ts';
 
 const COLOR_OF = {
@@ -17,7 +20,7 @@ const COLOR_OF = {
 
 export function trialLine(trial: Trial, colors: Colors): string {
   const { outcome, fault } = trial;
-  return `${colors[COLOR_OF[outcome]](outcome.replace('-', ' ').padEnd(14))} ${fault.padEnd(13)} ${plain(handOffName(trial))}`;
+  return `${colors[COLOR_OF[outcome]](outcome.replace('-', ' ').padEnd(14))} ${fault.padEnd(13)} ${plain(trialName(trial))}`;
 }
 
 export function resilienceText(report: Resilience, colors: Colors): string {
@@ -25,6 +28,7 @@ export function resilienceText(report: Resilience, colors: Colors): string {
     trialLine(trial, colors),
     `  ${plain([trial.kind, trial.message].filter(Boolean).join(': '))}`,
     ...(trial.cell.rate.of > 1 ? [`  How often: ${formatRate(trial.cell.rate)}`] : []),
+    ...(trial.race ? raceLines(trial.race, trial.step) : []),
     ...(trial.fix === undefined ? [] : [`  To catch it: ${plain(trial.fix)}`]),
     colors.dim(`  Repeat:   ${plain(trial.command)}`),
     colors.dim(`  Evidence: throughline show ${trial.runId}`),
@@ -39,10 +43,30 @@ export function resilienceText(report: Resilience, colors: Colors): string {
   return ['', ...body, verdict, ''].join('\n');
 }
 
-/** Rows are numbered, and named below, so that twelve columns fit a terminal. */
+const ROWS_SHOWN = 4;
+
+function raceLines({ calls, rows, serialRows, pin }: Race, step: string): string[] {
+  const under = (label: string, lines: string[]): string[] =>
+    lines.map((line, at) => `  ${(at === 0 ? `${label}:` : '').padEnd(9)} ${plain(line)}`);
+  const some = (all: RowChange[]): string[] => [
+    ...all.slice(0, ROWS_SHOWN).map((row) => truncate(describeRow(row), 200)),
+    ...(all.length > ROWS_SHOWN ? ['…'] : []),
+  ];
+  return [
+    ...under(
+      'Calls',
+      calls.map((one) => `${one.call} → ${answerText(one)} (${one.from})`),
+    ),
+    ...under('Rows', some(rows)),
+    ...under('In turn', some(serialRows)),
+    ...under('Pin it', [`on the step ${step}`, ...pin.split('\n')]),
+  ];
+}
+
+/** Rows are numbered, and named below, so that the columns fit a terminal. */
 function matrixLines({ faults, matrix }: Resilience, colors: Colors): string[] {
   const columns = faults.map((fault) => {
-    const head = fault.split('-');
+    const head = fault === 'simultaneous' ? ['simul-', 'taneous'] : fault.split('-');
     const texts = [...head, ...matrix.map(({ cells }) => cellText(cells[fault]))];
     return { fault, head, width: Math.max(...texts.map(({ length }) => length)) };
   });

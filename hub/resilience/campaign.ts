@@ -1,4 +1,5 @@
 /** Makes a journey's trials, one after the other. */
+import { isRace } from '../../shared/fault-kinds.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { listOf, plain } from '../../shared/text.ts';
@@ -8,12 +9,16 @@ import { runLogOf } from '../log/run-log.ts';
 import { classify } from './classify.ts';
 import { controlsFrom } from './controls.ts';
 import { handOffsIn, type Narrowing, type PlannedTrial, planTrials } from './hand-offs.ts';
+import { type Judged, type MakeRun, RaceTrials } from './races/trials.ts';
 import { type Resilience, resilienceOf, type Thresholds, type Trial } from './report.ts';
 import { withoutStragglers } from './stragglers.ts';
 import { handOffName } from './words.ts';
 
+/** A race need not show at every try. */
+const RACE_TRIES = 3;
+
 export interface CampaignSettings extends Narrowing, Thresholds {
-  repeat: number;
+  repeat?: number;
   maxTrials: number;
   /** In milliseconds. */
   maxTime: number;
@@ -26,7 +31,7 @@ export interface Campaign {
   run: (planned?: PlannedTrial) => Promise<FinishedRun>;
   /** The command line that repeats a trial, given the run's inputs as its log has them. */
   commandFor: (planned: PlannedTrial, inputs: JsonObject) => string;
-  onPlanned: (counts: { handOffs: number; writes: number; trials: number }) => void;
+  onPlanned: (counts: { handOffs: number; writes: number; trials: number; races: number }) => void;
   onTrial: (trial: Trial, number: number, of: number) => void;
 }
 
@@ -76,32 +81,48 @@ async function reportOf({ settings, signal, run, ...campaign }: Campaign, kept: 
       plain(hint),
     );
   }
-  const all = Array.from({ length: settings.repeat }, () => once).flat();
-  const planned = all.slice(0, settings.maxTrials);
-  const writes = handOffs.filter((handOff) => handOff.writes).length;
-  campaign.onPlanned({ handOffs: handOffs.length, writes, trials: planned.length });
-
+  const triesOf = ({ fault }: PlannedTrial): number => settings.repeat ?? (isRace(fault.kind) ? RACE_TRIES : 1);
+  const rounds = Array.from({ length: Math.max(...once.map(triesOf)) }, (_, round) => round);
+  let left = rounds.flatMap((round) => once.filter((one) => round < triesOf(one)));
   const trials: Trial[] = [];
+  const total = (): number => Math.min(settings.maxTrials, trials.length + left.length);
+  const writes = handOffs.filter((handOff) => handOff.writes).length;
+  const races = once.slice(0, settings.maxTrials).filter(({ fault }) => isRace(fault.kind)).length;
+  campaign.onPlanned({ handOffs: handOffs.length, writes, trials: total(), races });
+
   let previous = controls.latest.runLog;
-  for (const one of planned) {
-    if (signal.aborted || Date.now() >= deadline) break;
-    const finished = await run(one);
-    if (finished.verdict.outcome === 'cancelled') break;
-    const runLog = withoutStragglers(runLogOf(await finished.readLog()), previous);
-    previous = runLog;
+  const make: MakeRun = async (one) => {
+    const finished = signal.aborted ? undefined : await run(one);
+    if (!finished || finished.verdict.outcome === 'cancelled') return undefined;
+    kept.push(finished);
+    return (previous = withoutStragglers(runLogOf(await finished.readLog()), previous));
+  };
+  const raceTrials = new RaceTrials(controls, make);
+  const judge = async (one: PlannedTrial): Promise<Judged | undefined> => {
+    if (isRace(one.fault.kind)) return raceTrials.make(one);
+    const runLog = await make(one);
+    return runLog && { runLog, judgement: classify(runLog, controls) };
+  };
+  for (let one; (one = left[0]) && trials.length < settings.maxTrials && Date.now() < deadline;) {
+    const judged = await judge(one);
+    if (!judged) break;
+    left = left.slice(1).filter((next) => !raceTrials.isUnfit(next));
     const trial: Trial = {
       ...one.handOff,
       fault: one.fault.kind,
       field: one.fault.field,
-      ...classify(runLog, controls),
-      runId: finished.verdict.id,
+      with: one.with,
+      release: one.fault.release,
+      ...judged.judgement,
+      runId: judged.runLog.header.id,
       command: campaign.commandFor(one, controls.runs[0].runLog.header.inputs),
     };
-    kept.push(finished);
-    campaign.onTrial(trial, trials.push(trial), planned.length);
+    campaign.onTrial(trial, trials.push(trial), total());
   }
+  // A page load is a hand-off only as one of a pair.
+  const rows = new Map([...handOffs, ...once.map(({ handOff }) => handOff)].map((one) => [handOffName(one), one]));
   return resilienceOf(
-    { ...base, handOffs, trials, notRun: all.length - trials.length, cancelled: signal.aborted },
+    { ...base, handOffs: [...rows.values()], trials, notRun: left.length, cancelled: signal.aborted },
     settings,
   );
 }

@@ -9,6 +9,7 @@ import type { CauseKind } from '../verdict/cause.ts';
 import { aside, claimOf, errorShown, holding, quote, sentence } from '../verdict/phrases.ts';
 import type { Controls } from './controls.ts';
 import { Leftovers } from './leftovers.ts';
+import type { Race } from './races/judge.ts';
 import { type Difference, Results } from './results.ts';
 import { trustedReadsOf } from './trusted-reads.ts';
 
@@ -31,7 +32,9 @@ export interface Judgement {
   message: string;
   /** The check that would catch it, where the journey passed. */
   fix?: string;
-  /** It stopped after the server had acted, and neither a read nor a footprint could tell what was left. */
+  /** Where the kind is `race`. */
+  race?: Race;
+  /** It stopped after the server had acted, or it was a race, and neither a read nor a footprint could tell what was left. */
   unverified?: boolean;
   /** From the fault to the first check that failed. */
   detectMs?: number;
@@ -56,16 +59,21 @@ interface TrialRun {
   passed: boolean;
 }
 
+/** For a run that did not get far enough to be judged. */
+export function unfinished({ steps, stopped }: RunLog): Judgement | undefined {
+  const lost = steps.find(({ phase, group, ended }) => phase === 'steps' && !group && ended?.outcome === 'unknown');
+  if (!stopped && !lost) return undefined;
+  const why = lost ? `The step ${lost.id} could not be finished. ${complaintOf(lost) ?? ''}` : 'The run was stopped.';
+  return { outcome: 'inconclusive', message: why.trim(), evidence: [] };
+}
+
 export function classify(trial: RunLog, controls: Controls): Judgement {
   const { step: target, fault } = trial.header.trial ?? {};
   const injected = injectedCalls(trial).find(({ step, kind }) => step.id === target && kind === fault?.kind);
   const steps = trial.steps.filter(({ phase, group }) => phase === 'steps' && !group);
   const failed = steps.find(({ ended }) => ended?.outcome === 'failed');
-  const lost = steps.find(({ ended }) => ended?.outcome === 'unknown');
-  if (trial.stopped || lost) {
-    const why = lost ? `The step ${lost.id} could not be finished. ${complaintOf(lost) ?? ''}` : 'The run was stopped.';
-    return { outcome: 'inconclusive', message: why.trim(), evidence: [] };
-  }
+  const lost = unfinished(trial);
+  if (lost) return lost;
   if (!injected) {
     const why = failed
       ? `the step ${failed.id} failed without it`
@@ -326,13 +334,13 @@ function firstDifference(
   return undefined;
 }
 
-function describe(step: StepLog, { path, usual, found }: Difference): string {
+export function describe(step: StepLog, { path, usual, found }: Difference, had = 'the controls had'): string {
   const count = /^(?:count|rows\.length)$/.test(path) ? countOf(step) : undefined;
   const state =
     count === undefined
       ? `${step.id}.${path} is ${found === undefined ? 'missing' : show(found)}`
       : holding(step, count);
-  return `${state}, where the controls had ${usual === undefined ? 'it' : show(usual)}`;
+  return `${state}, where ${had} ${usual === undefined ? 'it' : show(usual)}`;
 }
 
 function checkFor(step: StepLog, { path, usual }: Difference): string {

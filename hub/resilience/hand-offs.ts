@@ -1,15 +1,17 @@
 /** The calls that the control runs made, and the trials that can be made of them. */
 import { jsonIn } from '../../shared/call-bodies.ts';
-import { FAULT_KINDS, type FaultKind } from '../../shared/fault-kinds.ts';
+import { FAULT_KINDS, type FaultKind, isRace } from '../../shared/fault-kinds.ts';
 import type { Fault } from '../../shared/fault.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { formatPath, isNumberText, type Json, type Path, type Scalar, scalarsOf, textOf } from '../../shared/json.ts';
 import { marksIn } from '../../shared/masking/marks.ts';
 import { callsOf, type SeenCall } from '../log/calls.ts';
+import { signsIn } from '../log/credentials.ts';
 import type { CallNode } from '../log/graph.ts';
-import type { RunLog } from '../log/run-log.ts';
+import type { RunLog, StepLog } from '../log/run-log.ts';
 import { troubleOf } from '../verdict/diagnosis/trouble.ts';
 import type { Controls } from './controls.ts';
+import { reorderings } from './races/pairs.ts';
 
 export interface HandOff {
   step: string;
@@ -21,6 +23,8 @@ export interface HandOff {
 
 export interface PlannedTrial {
   handOff: HandOff;
+  /** For `reordered`. */
+  with?: HandOff;
   fault: Fault;
 }
 
@@ -41,10 +45,12 @@ export function planTrials(controls: Controls, { step, call, fault, field }: Nar
   const all = handOffsIn(controls);
   // A whole name means that call alone, or `POST /pay` could not be had without `POST /payouts`.
   const isWhole = (text: string): boolean => all.some(({ handOff }) => namesOf(handOff).includes(text));
-  const seen = all.filter(({ handOff }) => {
+  const isChosen = (handOff: HandOff): boolean => {
     const named = call?.some((text) => (isWhole(text) ? namesOf(handOff) : handOff.call).includes(text));
     return (step?.includes(handOff.step) ?? true) && (named ?? true);
-  });
+  };
+  const seen = all.filter(({ handOff }) => isChosen(handOff));
+  const pairs = (fault?.includes('reordered') ?? true) ? reorderings(handOffsIn(controls, mayHaveWritten)) : [];
   const trials = FAULT_KINDS.filter((kind) => fault?.includes(kind) ?? true).flatMap((kind) =>
     seen.toReversed().flatMap((one) => {
       const { handOff } = one;
@@ -53,10 +59,12 @@ export function planTrials(controls: Controls, { step, call, fault, field }: Nar
     }),
   );
   const rank = ({ handOff, fault: { kind } }: PlannedTrial): number => {
-    if (AFTER_ACTING.has(kind)) return handOff.writes ? 0 : 3;
-    return kind === 'field-changed' ? 1 : handOff.writes ? 2 : 3;
+    if (AFTER_ACTING.has(kind)) return handOff.writes ? 0 : 5;
+    if (isRace(kind)) return kind === 'rivals' ? 3 : 1;
+    return kind === 'field-changed' ? 2 : handOff.writes ? 4 : 5;
   };
-  return trials.sort((a, b) => rank(a) - rank(b));
+  const chosenPairs = pairs.filter((pair) => isChosen(pair.handOff) || (pair.with && isChosen(pair.with)));
+  return [...trials, ...chosenPairs].sort((a, b) => rank(a) - rank(b));
 }
 
 /** What `--call` takes for this hand-off alone, within its step. */
@@ -68,21 +76,25 @@ function namesOf(handOff: HandOff): string[] {
   return [handOff.call, handOff.proxy ?? [], fullNameOf(handOff)].flat();
 }
 
-interface HandOffCall {
+export interface HandOffCall {
   handOff: HandOff;
   /** Of its kind in the step, the one with the fullest answer: a poll's first are empty. */
   call: SeenCall;
+  calls: SeenCall[];
 }
 
 /** In the journey's order. Clean-up is left alone, since it has to work. */
-export function handOffsIn({ runs: [other], latest }: Controls): HandOffCall[] {
+export function handOffsIn(
+  { runs: [other], latest }: Controls,
+  counts: (node: CallNode, step: StepLog) => boolean = handsOff,
+): HandOffCall[] {
   return latest.steps
     .filter(({ phase }) => phase === 'steps')
     .flatMap((step) => {
       const twin = other.runLog.byId.get(step.id);
-      const own = latest.nodesOf(step, 'call').filter(handsOff);
+      const own = latest.nodesOf(step, 'call').filter((node) => counts(node, step));
       const groups = new Set(own.map(({ group }) => group));
-      const others = twin ? other.nodesOf(twin, 'call').filter(handsOff) : [];
+      const others = twin ? other.nodesOf(twin, 'call').filter((node) => counts(node, twin)) : [];
       const [shared, unpaired] = [
         new Set(others.map(({ group }) => group)),
         others.filter(({ group }) => !groups.has(group)),
@@ -100,7 +112,7 @@ export function handOffsIn({ runs: [other], latest }: Controls): HandOffCall[] {
           proxy: call.by === 'service' ? call.proxy : undefined,
           writes: writes && (call.by !== 'step' || step.effect !== 'read'),
         };
-        return { handOff, call };
+        return { handOff, call, calls: alike.map((node) => node.call) };
       });
     });
 }
@@ -108,6 +120,13 @@ export function handOffsIn({ runs: [other], latest }: Controls): HandOffCall[] {
 function handsOff({ call: { by, failure, method, proxy }, ours, writes }: CallNode): boolean {
   if (!ours || by === 'asset' || failure || method === 'OPTIONS') return false;
   return by === 'step' || by === 'page' || proxy !== undefined || writes;
+}
+
+/** A browser that returns from a provider may write by loading a page. One that a redirect led to cannot be held. */
+function mayHaveWritten(node: CallNode, { effect }: StepLog): boolean {
+  const { call, ours, rows, writes } = node;
+  if (call.by === 'step') return handsOff(node) && effect !== 'read' && !call.chain?.hop;
+  return (handsOff(node) && writes) || (ours && call.by === 'document' && rows.length > 0 && !call.chain?.hop);
 }
 
 /**
@@ -140,6 +159,12 @@ function detailFor(
   switch (kind) {
     case 'duplicate':
       return handOff.writes ? {} : undefined;
+    case 'simultaneous':
+      return handOff.writes && !signsIn(call) ? {} : undefined;
+    case 'rivals':
+      return handOff.writes && !signsIn(call) && call.proxy === undefined ? {} : undefined;
+    case 'reordered':
+      return undefined;
     case 'truncated':
       return /^\s*[[{]/.test(call.responseBody ?? '') ? {} : undefined;
     case 'field-changed':

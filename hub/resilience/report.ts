@@ -1,6 +1,7 @@
 /** The result of `resilience`: every trial, the matrix that they make, and the figures. Each output is a view of it. */
 import { formatDuration } from '../../shared/duration.ts';
 import { FAULT_KINDS, type FaultKind } from '../../shared/fault-kinds.ts';
+import type { Release } from '../../shared/fault.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { median, type Rate, rateOf } from '../../shared/statistics.ts';
 import type { RunOutcome } from '../../shared/step.ts';
@@ -11,12 +12,15 @@ import type { HandOff } from './hand-offs.ts';
 export interface Trial extends HandOff, Judgement {
   fault: FaultKind;
   field?: string;
+  /** For `reordered`: the other hand-off, and when this one was sent. */
+  with?: HandOff;
+  release?: Release;
   runId: string;
   /** The command line that repeats it. */
   command: string;
 }
 
-/** The trials of one fault on one hand-off: several, with `--repeat`. */
+/** The trials of one fault on one hand-off: several, with `--repeat` or for a race. */
 export interface Cell {
   /** The worst. */
   outcome: TrialOutcome;
@@ -99,10 +103,15 @@ export function resilienceOf({ handOffs, cancelled, ...made }: TrialsMade, thres
 function cellsOf({ step, call, proxy }: HandOff, trials: Trial[]): Partial<Record<FaultKind, Cell>> {
   const own = trials.filter((trial) => trial.step === step && trial.call === call && trial.proxy === proxy);
   const cells = [...groupBy(own, ({ fault }) => fault)].map(([fault, repeats]): [FaultKind, Cell] => {
-    const outcome = TRIAL_OUTCOMES.find((one) => repeats.some((trial) => trial.outcome === one)) ?? 'not-fired';
-    const alike = repeats.filter((trial) => trial.outcome === outcome);
-    const { runId, unverified } = alike[0] ?? {};
-    return [fault, { outcome, rate: rateOf(alike.length, repeats.length), runId, unverified }];
+    // A pair that cannot meet says nothing against one that did.
+    const met = repeats.filter((trial) => !trial.with || trial.outcome !== 'not-fired');
+    const outcome = TRIAL_OUTCOMES.find((one) => met.some((trial) => trial.outcome === one)) ?? 'not-fired';
+    const first = repeats.find((trial) => trial.outcome === outcome) as Trial;
+    const { runId, unverified } = first;
+    // A hand-off may be reordered with several others, and in two ways. The count is of one of these.
+    const tries = repeats.filter((trial) => trial.with === first.with && trial.release === first.release);
+    const alike = tries.filter((trial) => trial.outcome === outcome);
+    return [fault, { outcome, rate: rateOf(alike.length, tries.length), runId, unverified }];
   });
   return Object.fromEntries(cells);
 }

@@ -4,8 +4,9 @@ import type { PlannedTrial } from './hand-offs.ts';
 /** How long a read that waits for an effect goes on looking, for a second one that a service's retry may bring. */
 const LATE_DUPLICATE_MS = 2000;
 
-/** A run as a trial; without `planned`, as a control. */
-export function trialRequest(request: RunRequest, planned?: PlannedTrial): RunRequest {
+/** A new run as a trial; without `planned`, as a control. */
+export function trialRequest(create: () => RunRequest, planned?: PlannedTrial): RunRequest {
+  const request = create();
   const trial = planned ? { step: planned.handOff.step, fault: planned.fault } : {};
   const plan = structuredClone(request.plan);
   // Else a row that the system writes a moment later is in one run's footprint, and not in another's.
@@ -18,5 +19,6 @@ export function trialRequest(request: RunRequest, planned?: PlannedTrial): RunRe
       if (waits) step.holdsMs = Math.max(step.holdsMs ?? 0, LATE_DUPLICATE_MS);
     }
   }
-  return { ...request, plan, header: { ...request.header, trial } };
+  const rival = planned?.fault.kind === 'rivals' ? create() : request.rival;
+  return { ...request, rival, plan, header: { ...request.header, trial } };
 }

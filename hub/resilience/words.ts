@@ -4,6 +4,7 @@ import { formatRate } from '../../shared/statistics.ts';
 import { plural } from '../../shared/text.ts';
 import type { TrialOutcome } from './classify.ts';
 import type { HandOff } from './hand-offs.ts';
+import type { RacedCall } from './races/judge.ts';
 import type { Cell, Resilience, Trial } from './report.ts';
 
 const SHORT: Record<TrialOutcome, string> = {
@@ -16,7 +17,7 @@ const SHORT: Record<TrialOutcome, string> = {
 };
 
 export const LEGEND =
-  'ok: recovered · stop: stopped safely · stop?: stopped, and nothing could tell what was left · blind: unnoticed · ' +
+  'ok: recovered · stop: stopped safely · ?: nothing could tell what was left · blind: unnoticed · ' +
   'unfired: the fault never fired · lost: inconclusive · -: not tried';
 
 export function cellText(cell: Cell | undefined): string {
@@ -27,6 +28,17 @@ export function cellText(cell: Cell | undefined): string {
 
 export function handOffName({ step, call, proxy }: HandOff): string {
   return `${step}${proxy === undefined ? '' : ` → ${proxy}`}: ${call}`;
+}
+
+const RELEASES = { together: 'together with', first: 'before', last: 'after' };
+
+export function trialName(trial: Trial): string {
+  const { with: other, release = 'together' } = trial;
+  return `${handOffName(trial)}${other ? `, ${RELEASES[release]} ${other.proxy ?? other.step}: ${other.call}` : ''}`;
+}
+
+export function answerText({ status }: RacedCall): string {
+  return status === undefined ? 'no answer' : String(status);
 }
 
 export function figuresOf({ recovery, duplicateEffects, timeToDetect }: Resilience): [name: string, value: string][] {

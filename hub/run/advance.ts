@@ -10,6 +10,7 @@ import { turnOf } from './locks.ts';
 import { isClearToBegin } from './looks.ts';
 import { containedIn, losePhase } from './own-faults.ts';
 import { waitsAfter } from './pause.ts';
+import { waitsToBegin, waitsToEnd } from './rivals.ts';
 import { settleStep } from './settle.ts';
 import { isLeaf, type Node, type RunState, type Sequence, spansDueAt } from './state.ts';
 import type { Transition } from './transition.ts';
@@ -25,7 +26,7 @@ export function advance(transition: Transition): void {
     const done =
       state.phase === 'review' ? advanceAll(transition, state.sequence) : advanceInOrder(transition, state.sequence);
     if (!done || (!state.stop && now < (state.openUntil ?? 0))) return;
-    if (now < (spansDueAt(state) ?? 0)) return;
+    if (now < (spansDueAt(state) ?? 0) || waitsToEnd(transition)) return;
     endPhase(transition);
   }
 }
@@ -34,7 +35,7 @@ export function endPhase(transition: Transition): void {
   const { state } = transition;
   if (state.phase === 'steps') {
     try {
-      if (!state.stop) judgeFacts(transition, state.root);
+      if (!state.stop && !state.rivalry.outrun) judgeFacts(transition, state.root);
     } catch (thrown) {
       if (transition.torn) throw thrown;
       transition.ownFaults.push(thrown);
@@ -87,7 +88,8 @@ function advanceAll(transition: Transition, { nodes }: Sequence): boolean {
 function advanceNode(transition: Transition, node: Node): boolean {
   const contained = (work: () => void): boolean => containedIn(transition, node, work);
   const isClear = (): boolean => node.step.kind !== 'layer' || isClearToBegin(transition);
-  if (node.status === 'waiting' && isClear()) contained(() => beginStep(transition, node));
+  if (node.status === 'waiting' && !waitsToBegin(transition, node) && isClear())
+    contained(() => beginStep(transition, node));
   if (node.status === 'approval' && node.approval?.granted && isClear()) contained(() => offerStep(transition, node));
   if (node.status === 'awaiting' && isLeaf(node)) contained(() => settleStep(transition, node));
   if (node.status === 'open' && node.children) {

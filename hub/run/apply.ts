@@ -3,15 +3,18 @@
  * in place, so that a step costs the same however long its run is.
  */
 import type { EventOf } from '../../shared/events.ts';
+import type { Injection } from '../../shared/fault.ts';
 import { TODO, WEAK_CHECK } from '../../shared/finding.ts';
 import type { Json, JsonObject } from '../../shared/json.ts';
 import type { RunRequest } from '../journey/plan.ts';
 import { asksForContents } from '../language/call-contents.ts';
+import { faultOf } from './faults.ts';
 import { applyHold } from './hold.ts';
 import { LIMITS } from './limits.ts';
 import { applyLocks } from './locks.ts';
 import { applyPause, applyResume, applyTry, endPause } from './pause.ts';
 import { briefOf } from './proxied.ts';
+import { applyRivalry } from './rivals.ts';
 import { StepTurns } from './server-logs.ts';
 import { addMentions } from './named-rows.ts';
 import { keepChanges } from './sessions.ts';
@@ -48,6 +51,7 @@ export function initialState(request: RunRequest): RunState {
     writers: [],
     rows: new Map(),
     overlapped: false,
+    rivalry: { awaited: new Set(), heard: {} },
     sessions: new Map(Object.entries(request.sessions ?? {})),
     holders: new Map(),
     agents: new Set(),
@@ -81,6 +85,10 @@ export function apply(state: RunState, event: CoreEvent): void {
       return applyLocks(state, event);
     case 'run-held':
       return applyHold(state, event);
+    case 'rival-awaited':
+    case 'rival-heard':
+    case 'run-outrun':
+      return applyRivalry(state, event);
     case 'run-paused':
       return applyPause(state, event);
     case 'run-resumed':
@@ -189,7 +197,8 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
       // The hub heard it, not the agent.
       if (event.observation.kind === 'server-log') return;
       if (work.lease && !('proxy' in event.observation && event.observation.proxy)) work.lease.observations++;
-      if (event.observation.kind === 'call' && event.observation.injected) work.faulted = true;
+      if (event.observation.kind === 'call' && event.observation.injected)
+        noteInjection(state, node, event.observation.injected);
       if (event.observation.kind === 'call' && !event.observation.stubbed && state.watches.length > 0) {
         work.calls++;
         addMentions(work.mentions, event.observation);
@@ -208,6 +217,12 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
       return;
     default:
   }
+}
+
+/** A call of a `reordered` may be put down to a step that has another fault still to come. */
+function noteInjection(state: RunState, node: Leaf, injected: Injection): void {
+  if (injected.released) node.work.raced = injected;
+  if (injected.kind !== 'reordered' || faultOf(state, node)?.kind === 'reordered') node.work.faulted = true;
 }
 
 function startPhase(state: RunState, event: EventOf<'phase-started'> & { hidden?: Hidden }): void {

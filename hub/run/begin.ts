@@ -25,6 +25,7 @@ export function beginStep(transition: Transition, node: Node): void {
   for (const message of node.pass ? [] : (step.todo ?? []))
     publishFinding(transition, id, { kind: TODO, severity: 'warning', message, fix: TODO_FIX, evidence: [] });
   if (state.stop) return skip(transition, node, 'stopped');
+  if (state.rivalry.outrun && node.phase === 'steps') return skip(transition, node, 'outrun');
   if (step.blocked !== undefined) {
     if (troubled(state)) return skip(transition, node, 'failure');
     const error = { kind: 'journey', message: `It is blocked: ${step.blocked}`, hint: BLOCKED_FIX } as const;

@@ -2,7 +2,7 @@
  * Everything that can be asked of a run. Each command looks at the state, emits events and answers; none reads a clock
  * or does I/O. A command that refuses does so before it emits anything.
  */
-import type { EventOf } from '../../shared/events.ts';
+import type { EventOf, RivalPoint } from '../../shared/events.ts';
 import { WEAK_CHECK } from '../../shared/finding.ts';
 import type { Json } from '../../shared/json.ts';
 import type { AgentToolArguments } from '../../shared/protocol.ts';
@@ -198,6 +198,14 @@ export function cancel(transition: Transition, by?: string): void {
   if (state.held) transition.emit({ type: 'phase-started', phase: 'finally' });
   else if (state.stop || state.phase !== 'steps') return transition.emit({ type: 'cancel-noted', by });
   else stop(transition, 'cancelled', by);
+  advance(transition);
+}
+
+/** The other of two rivals has come to this point. `passed`: its raced step did. */
+export function hearOfRival(transition: Transition, point: RivalPoint, passed?: boolean): void {
+  const { outcome, rivalry } = transition.state;
+  if (outcome || rivalry.heard[point]) return;
+  transition.emit({ type: 'rival-heard', point, passed });
   advance(transition);
 }
 

@@ -21,11 +21,12 @@ export function endGroup(transition: Transition, node: Node, children: Node[]): 
 
 function endUse(transition: Transition, node: Node, step: UseStep, frame: Frame, children: Node[]): void {
   const { state } = transition;
-  const agreed = state.stop !== undefined || judgeFacts(transition, frame);
+  const isCutShort = state.stop !== undefined || (state.rivalry.outrun === true && node.phase === 'steps');
+  const agreed = isCutShort || judgeFacts(transition, frame);
   const { outputs: result, problem } = outputsOf(state.request, frame);
   const outcome = agreed ? worstOutcome(children) : 'failed';
   // After a failure, outputs that are missing or wrong are only its echo.
-  if (troubled(state) || state.stop) return transition.end(node, outcome, { result });
+  if (troubled(state) || isCutShort) return transition.end(node, outcome, { result });
   const judged = tried(() => judgeOutputs(state.request, node, step, result));
   const message = problem ?? judged.problem ?? judged.value?.checks.find(({ passed }) => !passed)?.message;
   publishWeaknesses(transition, node.id, judged.value?.weaknesses ?? []);

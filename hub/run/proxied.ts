@@ -1,10 +1,10 @@
 /** The calls that the config's proxies see: whose each one is, and the fault that is to be done to it. */
 import { callMatches } from '../../shared/call-pattern.ts';
-import type { Fault } from '../../shared/fault.ts';
+import type { ArmedFault } from '../../shared/fault.ts';
 import type { Weakness } from '../../shared/finding.ts';
 import type { Call } from '../../shared/observation.ts';
 import { listOf } from '../../shared/text.ts';
-import { begunSteps, pendingFault } from './faults.ts';
+import { begunSteps, pendingFault, reorderingsAt } from './faults.ts';
 import { publishWeaknesses } from './findings.ts';
 import { LIMITS } from './limits.ts';
 import type { Leaf, RunState } from './state.ts';
@@ -26,7 +26,9 @@ export interface ProxyTurn {
   by: 'page' | 'service';
   /** Its id, if it counts in the result of the attempt at hand. */
   sent?: string;
-  fault?: Fault;
+  fault?: ArmedFault;
+  /** The races that it may be a call of, whichever step it is put down to. */
+  reorderings?: ArmedFault[];
 }
 
 const holds = ({ work }: Leaf): boolean => work.lease !== undefined;
@@ -42,8 +44,14 @@ export function callersOf(state: RunState, proxy: string): string[] {
     .map(({ id }) => id);
 }
 
+export function takeTurn(transition: Transition, arrival: Arrival): ProxyTurn | undefined {
+  const turn = turnOf(transition, arrival);
+  const reorderings = reorderingsAt(transition.state, arrival.call.proxy);
+  return turn && reorderings.length > 0 ? { ...turn, reorderings } : turn;
+}
+
 /** A service may call another long after the write that set it off, so a proxy's fault outlasts its step. */
-export function takeTurn(transition: Transition, { id, call, to, declared }: Arrival): ProxyTurn | undefined {
+function turnOf(transition: Transition, { id, call, to, declared }: Arrival): ProxyTurn | undefined {
   const { state } = transition;
   const steps = begunSteps(state).filter(({ phase }) => phase === state.phase);
   const armed = steps.find((node) => pendingFault(state, node)?.proxy === call.proxy);

@@ -1,8 +1,10 @@
 /** Where databases are watched, a step ends only once its rows are known, and its `wrote` has been held to them. */
+import { isRace } from '../../shared/fault-kinds.ts';
 import type { StepOutcome } from '../../shared/step.ts';
 import { publishFinding } from './findings.ts';
 import { LIMITS, pollPause } from './limits.ts';
 import { hasLookedSince, noteGivenUp, stepsUnderWay } from './looks.ts';
+import { leadsAt, waitsForRivalsStep, wasOutrun } from './rivals.ts';
 import type { Leaf, RunState } from './state.ts';
 import type { Transition } from './transition.ts';
 import { judgeWrote, type WroteJudgement } from './wrote.ts';
@@ -16,23 +18,29 @@ export function outcomeOf({ work: { last } }: Leaf): StepOutcome {
 export function finishStep(transition: Transition, node: Leaf): void {
   const { state, now } = transition;
   const watched = (state.watches.length > 0 || node.step.wrote !== undefined) && node.phase !== 'review';
-  if (watched) transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: now });
+  if (watched || leadsAt(state, node)) transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: now });
   else transition.end(node, outcomeOf(node));
 }
 
 export function settleStep(transition: Transition, node: Leaf): void {
   const { state, now } = transition;
   const { awaited, last } = node.work;
-  if (!awaited) return;
+  if (!awaited || waitsForRivalsStep(transition, node)) return;
+  const rivalsEnd = leadsAt(state, node) ? state.rivalry.heard.after : undefined;
   // Two writes are told apart best when both have their answers.
   const beside = stepsUnderWay(state).some(({ step }) => step.effect !== 'read');
   const readyAt = Math.max(awaited.readyAt, beside ? awaited.since + LIMITS.siblingWriteMs : 0);
-  if (!hasLookedSince(transition, awaited.seq, readyAt)) return;
+  if (!hasLookedSince(transition, Math.max(awaited.seq, rivalsEnd?.seq ?? 0), readyAt)) return;
   noteGivenUp(transition, node);
-  if (node.step.wrote === undefined || !last?.passed) {
-    const lastLookAt = awaited.since + lateWriteMs(state);
-    if (!node.step.lingers || node.pass || !last?.passed || state.stop || now >= lastLookAt)
-      return transition.end(node, outcomeOf(node));
+  const outrun = wasOutrun(state, node);
+  if (outrun && !state.rivalry.outrun) noteOutrun(transition, node);
+  const { trial } = state.request.header;
+  // Its rows are those of two calls, which its `wrote` was not written for, and are wanted whether or not it passed.
+  const isRaceTrial = trial?.step === node.id && isRace(trial.fault?.kind);
+  if (node.step.wrote === undefined || isRaceTrial || !(last?.passed || outrun)) {
+    const lastLookAt = (rivalsEnd?.at ?? awaited.since) + lateWriteMs(state);
+    const lingers = isRaceTrial ? !trial.isRival : node.step.lingers && !node.pass && last?.passed;
+    if (!lingers || state.stop || now >= lastLookAt) return transition.end(node, outrun ? 'passed' : outcomeOf(node));
     transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: lastLookAt });
     return settleStep(transition, node);
   }
@@ -54,6 +62,12 @@ export function settleStep(transition: Transition, node: Leaf): void {
   if (checks.some(({ passed }) => !passed)) return transition.end(node, 'failed', { checks });
   for (const finding of findings) publishFinding(transition, node.id, finding);
   transition.end(node, error ? 'unknown' : 'passed', { checks, error });
+}
+
+function noteOutrun(transition: Transition, { id }: Leaf): void {
+  transition.emit({ type: 'run-outrun' });
+  const message = `The rival won the race, and the call of ${id} was refused. Only its \`wrote\` was checked.`;
+  publishFinding(transition, id, { kind: 'outrun', severity: 'info', message, evidence: [] });
 }
 
 function waitsUntil({ step, work }: Leaf, judged: WroteJudgement, heldSince: number, { state }: Transition): number {

@@ -1,5 +1,6 @@
 /** A run's state: what its events add up to, with real values. Only `apply` changes it. */
-import type { EventOf, LoggedEvent, RunEvent, StepInfo } from '../../shared/events.ts';
+import type { EventOf, LoggedEvent, RivalPoint, RunEvent, StepInfo } from '../../shared/events.ts';
+import type { Injection } from '../../shared/fault.ts';
 import type { Finding } from '../../shared/finding.ts';
 import type { Footprint } from '../../shared/footprint.ts';
 import type { Json, JsonObject } from '../../shared/json.ts';
@@ -99,6 +100,8 @@ export interface Work {
   observations: number;
   /** Its fault has fired. */
   faulted?: boolean;
+  /** The mark on its call that was in a race. */
+  raced?: Injection;
   /** Its app has called through a proxy. */
   proxied?: boolean;
   /** A write was skipped or lost before it began. */
@@ -144,6 +147,7 @@ export interface RunState {
   /** It waits for a person after `node`, which has failed unless the run is `atEnd`. `tally` is what it was then. */
   paused?: { node: Node; atEnd: boolean; tally: Tally; tries: Node[] };
   locks?: 'awaited' | 'taken';
+  rivalry: Rivalry;
   /** It is a setup that has done its steps. */
   held?: { at: number; until: number; outputs: JsonObject };
   /** The person has let it go, so it pauses no more. */
@@ -182,6 +186,16 @@ export interface RunState {
   /** For each system with a contract that was called: whether any call was held to it, or else one that was not. */
   contracts: Map<string, 'checked' | { call: Call; step: string; seq: number }>;
   outcome?: RunOutcome;
+}
+
+/** How far it has come with its rival, if it has one. */
+interface Rivalry {
+  /** The raced step. */
+  step?: string;
+  awaited: Set<RivalPoint>;
+  heard: Partial<Record<RivalPoint, EventOf<'rival-heard'>>>;
+  /** The rival's call went through and this run's was refused, so the steps that follow have nothing to check. */
+  outrun?: boolean;
 }
 
 /** What has happened so far that bears on later steps and on the outcome. */

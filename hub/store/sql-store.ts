@@ -85,13 +85,13 @@ export class SqlStore implements Store {
   }
 
   async othersBusySince(
-    { id, environment = '' }: Pick<RunRecord, 'id' | 'environment'>,
+    { id, environment = '', rival = id }: Pick<RunRecord, 'id' | 'environment'> & { rival?: string },
     since: number,
   ): Promise<boolean> {
-    const other = "select id from runs where id <> ? and coalesce(environment, '') = ?";
+    const other = "select id from runs where id not in (?, ?) and coalesce(environment, '') = ?";
     const found = await this.#column(
       `${other} and outcome = 'running' and busy_until > ? union all ${other} and ended_at > ? limit 1`,
-      [id, environment, since, id, environment, since],
+      [id, rival, environment, since, id, rival, environment, since],
     );
     return found.length > 0;
   }

@@ -149,8 +149,8 @@ export interface Store {
   /** Oldest first. `steps` is null for a run that has not changed since release 0.1.0 stored it. */
   awaitingApproval(): Promise<{ id: string; pool: string; steps: string[] | null }[]>;
   countOpenRuns(pool: string, which?: 'not idle'): Promise<number>;
-  /** Whether another run of the same environment, in any pool, has had a step under way since then. */
-  othersBusySince(run: Pick<RunRecord, 'id' | 'environment'>, since: number): Promise<boolean>;
+  /** Whether another run of the same environment, in any pool, has had a step under way since then. Its rival does not count. */
+  othersBusySince(run: Pick<RunRecord, 'id' | 'environment'> & { rival?: string }, since: number): Promise<boolean>;
   /** Returns how many runs it removed. */
   prune(retention: Retention): Promise<number>;
   /** Left for the hub that has the run, which may be out of anyone else's reach. The first for a step stands. */

@@ -14,6 +14,7 @@ export const CAUSE_KINDS = [
   'duplicate-effect',
   'missing-effect',
   'unexpected-effect',
+  'race',
   'unbalanced',
   'insecure',
   'over-budget',
@@ -54,7 +55,7 @@ export interface ChainLink {
 
 export interface Cause {
   kind: CauseKind;
-  /** Where `kind` is `setup`: what it would be in any other journey. */
+  /** Where `kind` is `setup` or `race`: what it would be in any other journey. */
   because?: CauseKind;
   pattern?: ChangePattern;
   source: 'product' | 'journey' | 'environment' | 'throughline';

@@ -1,11 +1,13 @@
 /** Does a fault to one HTTP exchange. Steps, pages and proxies all come here, and differ only in how they send. */
 import { callMatches } from '../../../shared/call-pattern.ts';
-import { DELAY_MS, type Fault, type Injection, TIMEOUT_MS } from '../../../shared/fault.ts';
+import { type ArmedFault, DELAY_MS, type Fault, type Injection, TIMEOUT_MS } from '../../../shared/fault.ts';
 import { type Json, stringifyJson } from '../../../shared/json.ts';
 import type { Call } from '../../../shared/observation.ts';
 import { StepFailure } from '../../kit/failure.ts';
 import { decodeText, parseBody } from '../wire/content.ts';
 import type { Exchange, Headers } from '../wire/exchange.ts';
+import { doubtOf } from './answers.ts';
+import { meetingOf, race, type Seat, type Send } from './meeting.ts';
 import { tamper } from './tampering.ts';
 
 /** What the caller is to get. */
@@ -30,23 +32,46 @@ const REFUSALS: Record<number, { error: string; headers?: Headers }> = {
 
 const NO_ANSWER = { status: undefined, headers: undefined, bytes: Buffer.alloc(0) };
 
+type Passing = Pick<Call, 'method' | 'url' | 'operation' | 'proxy'>;
+
+/** Does the fault to the call that it was taken for. When `letGo` aborts, a call that is held goes on alone. */
+export type Deliver = (requestHeaders: Headers, send: Send, letGo?: AbortSignal) => Promise<Delivery>;
+
 /** A fault fires once, so that a retry finds the way clear. */
 export class Injector {
-  readonly #fault: Fault;
+  readonly #fault: ArmedFault;
   #taken = false;
 
-  constructor(fault: Fault) {
+  constructor(fault: ArmedFault) {
     this.#fault = fault;
   }
 
-  /** Whether this is the call to break. If so, it must go through `deliver`. */
-  takes(call: Pick<Call, 'method' | 'url' | 'operation'>, base?: string): boolean {
-    const key = this.#fault.call;
-    if (this.#taken || (key !== undefined && !callMatches(key, call, base))) return false;
-    return (this.#taken = true);
+  /** Undefined unless this is a call to break. If it is, it must go through what is returned. */
+  take(call: Passing, base?: string): Deliver | undefined {
+    const { kind, call: key, meeting } = this.#fault;
+    if (meeting !== undefined) return this.#seat(meeting, call, base);
+    if (this.#taken || (key !== undefined && !callMatches(key, call, base))) return undefined;
+    this.#taken = true;
+    return (headers, send) => (kind === 'simultaneous' ? this.#sendTwice(send) : this.#break(headers, send));
   }
 
-  async deliver(requestHeaders: Headers, send: () => Promise<Exchange>): Promise<Delivery> {
+  #seat(id: string, call: Passing, base: string | undefined): Deliver | undefined {
+    const [fault, meeting] = [this.#fault, meetingOf(id, this.#fault)];
+    const fits = (named: Pick<Fault, 'call' | 'proxy'> | undefined): boolean =>
+      named !== undefined && named.proxy === call.proxy && (!named.call || callMatches(named.call, call, base));
+    const wanted = fault.isRival ? [undefined, fault] : [fault, fault.with];
+    const seat = ([0, 1] as Seat[]).find((one) => fits(wanted[one]) && meeting.takes(one));
+    if (seat === undefined) return undefined;
+    return async (_headers, send, letGo) => ({ ...(await meeting.join(seat, send, letGo)), waitMs: 0 });
+  }
+
+  /** Either may win, so the caller gets the better answer. */
+  async #sendTwice(send: Send): Promise<Delivery> {
+    const [one, other] = await race('simultaneous', this.#fault.release ?? 'together', [send, send]);
+    return { ...(doubtOf(other.exchange) < doubtOf(one.exchange) ? other : one), waitMs: 0 };
+  }
+
+  async #break(requestHeaders: Headers, send: Send): Promise<Delivery> {
     const { kind } = this.#fault;
     if (kind.endsWith('-before')) {
       const unsent = { startedAt: Date.now(), durationMs: 0, requestHeaders, connected: false };

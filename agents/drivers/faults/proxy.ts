@@ -19,13 +19,15 @@ import {
 } from '../wire/exchange.ts';
 import { recorded } from '../wire/record.ts';
 import { operationSent, rpcErrorOf } from '../wire/rpc.ts';
-import { forPlainBytes, type Injector } from './injector.ts';
+import { type Deliver, forPlainBytes, type Injector } from './injector.ts';
 
 /** The run that a call belongs to. */
 export interface CallOwner {
   /** `page`: it is an app's, whose step may be waiting for it. */
   by: 'page' | 'service';
-  injector?: Injector;
+  injectors?: Injector[];
+  /** Aborts when the run's steps are over, and with them any reason to hold a call. */
+  letGo?: AbortSignal;
   /** Has the call with its bodies whole, and gives what to add to its record. */
   check?: (call: Call) => Promise<Partial<Call>>;
   observe: (call: Call) => Promise<void>;
@@ -89,14 +91,16 @@ async function relay(
     isRecorded = true;
     await owner.observe(await recorded(owner.by === 'page' ? await asApps(ended, owner) : ended, { bytes }));
   };
-  if (!owner?.injector?.takes(call, to)) {
+  let deliver: Deliver | undefined;
+  for (const injector of owner?.injectors ?? []) deliver ??= injector.take(call, to);
+  if (!deliver) {
     // An app's step must not go on waiting for a call that the app gave up, or for the end of a stream.
     const early = (how: Partial<Call>): void => {
       if (owner?.by === 'page') record({ ...call, ...how, durationMs: Date.now() - call.startedAt }).catch(() => {});
     };
     return record(answered(call, await passOn(sent, response, signal, early)));
   }
-  const { exchange: done, injected, waitMs } = await owner.injector.deliver(headers, () => exchange(sent, signal));
+  const { exchange: done, injected, waitMs } = await deliver(headers, () => exchange(sent, signal), owner?.letGo);
   // On the record before the wait, which may outlast the run.
   const broken: Call = { ...answered(call, done), injected, ...(done.error && waitMs > 0 && { failure: 'timeout' }) };
   await record(broken);

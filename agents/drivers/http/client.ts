@@ -226,9 +226,9 @@ export class HttpClient {
   async #exchange(request: WireRequest, operation: string | undefined, spared: boolean): Promise<Delivery> {
     const { signal } = this.#step;
     const call = { method: request.method, url: request.url.href, operation };
-    if (spared || !this.#injector?.takes(call, urlOf(this.#system)))
-      return { exchange: await exchange(request, signal), waitMs: 0 };
-    const delivery = await this.#injector.deliver(request.headers, () => exchange(request, signal));
+    const deliver = spared ? undefined : this.#injector?.take(call, urlOf(this.#system));
+    if (!deliver) return { exchange: await exchange(request, signal), waitMs: 0 };
+    const delivery = await deliver(request.headers, () => exchange(request, signal), signal);
     await sleep(delivery.waitMs, undefined, { signal }).catch(() => (delivery.exchange.error = signal.reason as Error));
     return delivery;
   }

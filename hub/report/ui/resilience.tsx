@@ -2,10 +2,12 @@
 import type { VNode } from 'preact';
 import { formatRate } from '../../../shared/statistics.ts';
 import type { TrialOutcome } from '../../resilience/classify.ts';
+import type { Race } from '../../resilience/races/judge.ts';
 import type { Resilience } from '../../resilience/report.ts';
-import { cellText, figuresOf, handOffName, LEGEND, troublesOf } from '../../resilience/words.ts';
+import { answerText, cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../../resilience/words.ts';
 import { Code, Pairs, Section, Table, Tag } from './parts.tsx';
 import { linkWith } from './route.ts';
+import { Rows } from './run/rows.tsx';
 import './resilience.css';
 
 const TONES: Record<TrialOutcome, string> = {
@@ -54,7 +56,7 @@ export function ResilienceView({ report }: { report: Resilience }): VNode {
           <article class="card padded">
             <h3 class="line">
               <Tag tone={TONES[trial.outcome]}>{trial.outcome}</Tag>
-              {trial.fault} on {handOffName(trial)}
+              {trial.fault} on {trialName(trial)}
             </h3>
             <p>
               {trial.message} <a href={linkWith({ run: trial.runId })}>See the run</a>
@@ -66,10 +68,45 @@ export function ResilienceView({ report }: { report: Resilience }): VNode {
                 'To catch it': trial.fix,
               }}
             />
+            {trial.race && <RaceView race={trial.race} step={trial.step} />}
             <Code title="Repeat it" value={trial.command} />
           </article>
         ))}
       </div>
     </Section>
+  );
+}
+
+function RaceView({ race, step }: { race: Race; step: string }): VNode {
+  const { calls, rows, serialRows, serialRuns, pin } = race;
+  // Its link to a step leads nowhere outside a run.
+  const footprint = (own: Race['rows']): { rows: Race['rows'] } => ({
+    rows: own.map((row) => ({ ...row, lateIn: undefined })),
+  });
+  return (
+    <>
+      <ul class="calls" aria-label="The two calls">
+        {calls.map((one) => (
+          <li>
+            <code>{one.call}</code> <Tag>{answerText(one)}</Tag> <span class="quiet">from {one.from}</span>
+          </li>
+        ))}
+      </ul>
+      {rows.length + serialRows.length > 0 && (
+        <div class="sides">
+          <div>
+            <h4>In the race</h4>
+            <Rows footprint={footprint(rows)} />
+          </div>
+          <div>
+            <h4>
+              <a href={linkWith({ run: serialRuns[0] })}>One after the other</a>
+            </h4>
+            <Rows footprint={footprint(serialRows)} />
+          </div>
+        </div>
+      )}
+      <Code title={`Pin it, on the step ${step}`} value={pin} />
+    </>
   );
 }

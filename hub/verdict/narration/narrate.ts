@@ -9,7 +9,7 @@ import { firstSentence, locksIn, sentence } from '../phrases.ts';
 import { accountOf } from './account.ts';
 import { consequenceOf } from './consequence.ts';
 import { type History, historyOf, type Past } from './history.ts';
-import { injectionFindings } from './injected.ts';
+import { asRace, injectionFindings } from './injected.ts';
 import { withSharedSession } from './shared-session.ts';
 import { withStubs } from './stubs.ts';
 
@@ -96,7 +96,7 @@ function withInjections(told: Told, runLog: RunLog): Told {
   const injections = injectionFindings(runLog);
   const injected = injections.some(({ evidence }) => evidence.some((seq) => told.cause.evidence.includes(seq)));
   return {
-    cause: { ...told.cause, ...(injected && { injected }) },
+    cause: { ...told.cause, ...(injected && { injected }), ...asRace(told.cause, runLog) },
     summary: [told.summary, ...injections.slice(0, 3).map(({ message }) => message)].join(' '),
   };
 }

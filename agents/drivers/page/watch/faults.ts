@@ -4,7 +4,7 @@ import type { BrowserContext, Request, Route } from 'playwright';
 import type { Injection } from '../../../../shared/fault.ts';
 import { originOf, urlOf } from '../../../../shared/system.ts';
 import { isReachable } from '../../../kit/confinement.ts';
-import { forPlainBytes, Injector } from '../../faults/injector.ts';
+import { type Deliver, forPlainBytes, Injector } from '../../faults/injector.ts';
 import { httpSettingsSchema } from '../../http/settings.ts';
 import type { Headers } from '../../wire/exchange.ts';
 import type { PageStep } from '../driver.ts';
@@ -33,13 +33,15 @@ export class PageFaults {
     this.#armed = step.fault !== undefined;
     if (!step.fault) return;
     const injector = new Injector(step.fault);
+    // A browser that returns from a provider often does so by loading a page.
+    const takesLoads = step.fault.kind === 'reordered' && step.fault.call !== undefined;
     await this.#context.route(EVERY_URL, async (route) => {
       const call = startOf(route.request());
-      const handsOff = call.by === 'page' || (call.by === 'document' && mayWrite(call));
+      const handsOff = call.by === 'page' || (call.by === 'document' && (takesLoads || mayWrite(call)));
       const goesOut = isReachable(step, call.url) && !this.#stubs.takes(route.request());
-      const taken = handsOff && goesOut && injector.takes(call, step.system && urlOf(step.system));
+      const deliver = handsOff && goesOut && injector.take(call, step.system && urlOf(step.system));
       // The page may have given up on the request by the time that its answer is ready.
-      await (taken ? this.#break(route, injector, step) : route.fallback()).catch(() => route.abort().catch(() => {}));
+      await (deliver ? this.#break(route, deliver, step) : route.fallback()).catch(() => route.abort().catch(() => {}));
     });
   }
 
@@ -47,7 +49,7 @@ export class PageFaults {
     return this.#injected.get(request);
   }
 
-  async #break(route: Route, injector: Injector, step: PageStep): Promise<void> {
+  async #break(route: Route, deliver: Deliver, step: PageStep): Promise<void> {
     const [wire, { agentFor }] = await Promise.all([
       import('../../wire/exchange.ts'),
       import('../../http/connection.ts'),
@@ -66,7 +68,7 @@ export class PageFaults {
       step.system?.dir ?? step.dir,
     );
     const sent = { method: request.method(), url, headers, body: request.postDataBuffer() ?? undefined, agent };
-    const { exchange, injected, waitMs } = await injector.deliver(headers, () => wire.exchange(sent, step.signal));
+    const { exchange, injected, waitMs } = await deliver(headers, () => wire.exchange(sent, step.signal), step.signal);
     if (injected) this.#injected.set(request, injected);
     await sleep(waitMs, undefined, { ref: false });
     if (exchange.error) return route.abort(injected?.kind === 'timeout-after' ? 'timedout' : 'connectionreset');

@@ -1,0 +1,195 @@
+/** Sets a race against the same two calls made one after the other. What those runs show too is no race. */
+import type { Fault } from '../../../shared/fault.ts';
+import type { RowChange } from '../../../shared/footprint.ts';
+import { type Baseline, baselineOf } from '../../baseline/baseline.ts';
+import { type InjectedCall, injectedCalls, nameOf } from '../../log/calls.ts';
+import { complaintOf, type RunLog, type StepLog } from '../../log/run-log.ts';
+import { sentence } from '../../verdict/phrases.ts';
+import { describe, type Judgement, unfinished } from '../classify.ts';
+import type { Controls } from '../controls.ts';
+import { graphOfResults, Results } from '../results.ts';
+import { type Harm, RaceRows } from './harm.ts';
+
+export interface RacedCall {
+  /** As it was sent: `POST /api/payments/P-7001/return`. */
+  call: string;
+  /** The step that sent it; or the proxy that it came through. */
+  from: string;
+  /** Absent if no answer came. */
+  status?: number;
+  runId: string;
+}
+
+export interface Race {
+  calls: [RacedCall, RacedCall];
+  /** The rows that show it, and the same table's when the calls were made one after the other. */
+  rows: RowChange[];
+  serialRows: RowChange[];
+  serialRuns: string[];
+  /** What to give the step, to make a test of it. */
+  pin: string;
+}
+
+const ROWS_KEPT = 20;
+
+/** A run in which the two calls met. */
+class Raced {
+  readonly runLog: RunLog;
+  readonly fault: Fault;
+  readonly step: StepLog;
+  readonly own: InjectedCall;
+  readonly #other: InjectedCall | undefined;
+
+  private constructor(runLog: RunLog, fault: Fault, step: StepLog, own: InjectedCall, other?: InjectedCall) {
+    this.runLog = runLog;
+    this.fault = fault;
+    this.step = step;
+    this.own = own;
+    this.#other = other;
+  }
+
+  static in(runLog: RunLog): Raced | undefined {
+    const { step: id = '', fault } = runLog.header.trial ?? {};
+    const calls = injectedCalls(runLog).filter(({ kind }) => kind === fault?.kind);
+    const isOwn = ({ call, released }: InjectedCall): boolean =>
+      !fault?.with || (call.proxy === fault.proxy && released === fault.release);
+    const [step, own] = [runLog.byId.get(id), calls.find(isOwn)];
+    const other = calls.find((one) => one !== own);
+    return fault && step && own && new Raced(runLog, fault, step, own, other);
+  }
+
+  get statuses(): (number | undefined)[] {
+    return [this.own.status, this.own.other?.status];
+  }
+
+  /** Of this run's step, and of its rival's. */
+  get passed(): boolean[] {
+    return [this.step.attempts.at(-1)?.passed === true, this.runLog.rivalPassed === true];
+  }
+
+  get calls(): [RacedCall, RacedCall] {
+    const { id, rival } = this.runLog.header;
+    const told = ({ call, step, status }: InjectedCall): RacedCall => {
+      return { call: nameOf(call), from: call.by === 'service' ? (call.proxy ?? '') : step.id, status, runId: id };
+    };
+    const own = told(this.own);
+    if (this.#other) return [own, told(this.#other)];
+    const twin = { ...own, status: this.own.other?.status };
+    if (this.fault.kind !== 'rivals' || rival === undefined) return [own, twin];
+    return [own, { ...twin, call: this.fault.call ?? own.call, from: `${own.from}, in the rival`, runId: rival }];
+  }
+}
+
+/** Why a run made in turn is no measure for a race, if it is none. */
+export function unfitness(serial: RunLog): string | undefined {
+  const raced = Raced.in(serial);
+  if (!raced) return whyUnmet(serial);
+  const isAccepted = raced.statuses.some((status = 500) => status < 400);
+  return isAccepted ? undefined : 'even one after the other, the server refused both calls';
+}
+
+function whyUnmet({ header, steps }: RunLog): string {
+  const { step: id, fault } = header.trial ?? {};
+  const failed = steps.find(({ ended, group }) => !group && ended?.outcome === 'failed');
+  if (failed && failed.id !== id && !fault?.with) return `the step ${failed.id} failed without it`;
+  if (fault?.with) return 'the other call did not come while one was held, so one may only follow from the other';
+  if (fault?.kind === 'rivals') return `the two runs did not both make the call. The rival is the run ${header.rival}`;
+  return 'the call was not made';
+}
+
+export function judgeRace(trial: RunLog, serialRuns: RunLog[], controls: Controls): Judgement {
+  const raced = Raced.in(trial);
+  const lost = unfinished(trial);
+  if (lost) return lost;
+  if (!raced) return { outcome: 'not-fired', message: `The fault never fired: ${whyUnmet(trial)}.`, evidence: [] };
+  const serial = serialRuns.flatMap((one) => Raced.in(one) ?? []);
+  const logs = serial.map(({ runLog }) => runLog);
+  const bothAccepted = wereBothAccepted(raced, serial);
+  const plain = controls.runs.map(({ runLog }) => runLog);
+  const rows = new RaceRows({ step: raced.step.id, trial, serial: logs, controls: plain, bothAccepted });
+  const evidence = [raced.own.call.seq, ...raced.step.footprints.slice(0, 5).map(({ seq }) => seq)];
+  const failed = trial.steps.find(
+    ({ phase, group, ended }) => phase === 'steps' && !group && ended?.outcome === 'failed',
+  );
+  const passed = !failed && trial.facts.every(({ fact }) => fact.outcome === 'agreed');
+  const judged = (outcome: Judgement['outcome'], harm: Pick<Harm, 'name' | 'words'> & Partial<Harm>): Judgement => {
+    const { name, words, check, rows: found, serialRows } = { ...rows.all, ...harm };
+    const race = {
+      calls: raced.calls,
+      rows: found.slice(0, ROWS_KEPT),
+      serialRows: serialRows.slice(0, ROWS_KEPT),
+      serialRuns: logs.map(({ header }) => header.id),
+      pin: [`fault: ${pinOf(raced.fault)}`, ...(check ? [`wrote: ${check}`] : [])].join('\n'),
+    };
+    return { outcome, kind: 'race', message: sentence(`${name}: ${words}`), race, evidence };
+  };
+
+  const harm = rows.harm() ?? bothWon(raced, serial) ?? moreRead(raced, logs, controls);
+  const shown = harm ?? (bothAccepted ? failedRead(raced, serial) : undefined);
+  if (shown) return judged('unsafe', shown);
+  const other = passed && bothAccepted && raced.fault.with ? rows.otherState() : undefined;
+  if (other) return judged('unnoticed', { ...other, words: `${other.words}, and the journey still passed` });
+
+  const isSeen = raced.step.footprints.some(({ footprint }) => !footprint.shared && !footprint.unseen?.[0]?.reason);
+  const unverified = (!isSeen && rows.all.rows.length === 0 && readsAfter(raced).length === 0) || undefined;
+  const answers = `The two calls were answered ${raced.statuses.map((status) => status ?? 'not at all').join(' and ')}`;
+  const finding = unverified ? 'neither a read nor a footprint could tell what they left' : 'no harm was found';
+  const message = `${answers}${failed ? `, the step ${failed.id} failed,` : ','} and ${finding}.`;
+  return { outcome: passed ? 'recovered' : 'stopped-safely', message, unverified, evidence };
+}
+
+/** A call that lost by a lock, a unique key or a deadlock was told so, and owes no effect. */
+function wereBothAccepted(raced: Raced, serial: Raced[]): boolean {
+  const { fault, statuses, own, passed } = raced;
+  if (!passed[0] || statuses.some((status = 500) => status >= 400)) return false;
+  if (fault.with) return serial.some((one) => one.statuses.join() === statuses.join());
+  // A redirect may lead to the news of a conflict as well, which only the rival's own checks would find.
+  const isTold = fault.kind === 'rivals' ? passed[1] === true : (own.status ?? 0) < 300;
+  return isTold && own.other?.alike === true;
+}
+
+/** Only one can have a seat, whatever the rows say. Both may be told that what they deleted is gone. */
+function bothWon({ fault, passed, step, own }: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
+  const refusesSecond = (one: Raced): boolean =>
+    one.own.other?.alike === false &&
+    one.passed.join() === (one.fault.release === 'first' ? 'true,false' : 'false,true');
+  const isWon = fault.kind === 'rivals' && own.call.method !== 'DELETE' && passed.every(Boolean);
+  if (!isWon || serial.length === 0 || !serial.every(refusesSecond)) return undefined;
+  return {
+    name: 'Both won',
+    words: `the step ${step.id} passed in both runs, and one after the other the second is refused`,
+  };
+}
+
+function readsAfter({ runLog: { steps }, step }: Raced): StepLog[] {
+  return steps
+    .slice(steps.indexOf(step) + 1)
+    .filter(({ group, phase, effect, claim }) => !group && phase === 'steps' && effect === 'read' && !claim)
+    .filter(({ ended }) => !ended?.afterSkip && (ended?.outcome === 'passed' || ended?.outcome === 'failed'));
+}
+
+function moreRead(raced: Raced, serial: RunLog[], controls: Controls): Pick<Harm, 'name' | 'words'> | undefined {
+  const inTurn = serial.slice(1).map((one) => baselineOf([one, serial[0] as RunLog].map(graphOfResults)) as Baseline);
+  const results = [controls.results, ...inTurn].map((baseline) => new Results(raced.runLog, baseline));
+  for (const step of readsAfter(raced)) {
+    const [found = [], ...others] = results.map((one) => one.differencesIn(step).filter(({ kind }) => kind === 'more'));
+    const more = found.find(({ path }) => others.every((all) => all.some((other) => other.path === path)));
+    if (more) return { name: 'It was done twice', words: describe(step, more, 'one after the other it is') };
+  }
+  return undefined;
+}
+
+/** The journey's own check, which holds in any order of the two. */
+function failedRead(raced: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
+  const won = serial.filter(({ passed }) => passed[0]);
+  const holdsInTurn = ({ id }: StepLog): boolean =>
+    won.length > 0 && won.every(({ runLog }) => runLog.byId.get(id)?.ended?.outcome === 'passed');
+  const step = readsAfter(raced).find((one) => one.ended?.outcome === 'failed' && holdsInTurn(one));
+  return step && { name: `Both calls went through, yet the step ${step.id} failed`, words: complaintOf(step) ?? '' };
+}
+
+function pinOf({ kind, call, proxy, with: other, release }: Fault): string {
+  const named = (one: Pick<Fault, 'call' | 'proxy'>): string =>
+    `${one.proxy === undefined ? '' : `proxy: ${JSON.stringify(one.proxy)}, `}call: ${JSON.stringify(one.call)}`;
+  return `{ kind: ${kind}, ${named({ call, proxy })}${other ? `, with: { ${named(other)} }, release: ${release}` : ''} }`;
+}
