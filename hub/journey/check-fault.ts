@@ -28,7 +28,7 @@ function checkProxy(part: SourcePart, proxy: string | undefined, around: Surroun
 }
 
 function checkRace(part: SourcePart, { kind, proxy, with: other, release }: Fault, around: Surroundings): void {
-  const bad = (at: SourcePart, message: string, fix: string): void => void at.error('bad-fault', message, fix);
+  const bad = (at: SourcePart, message: string, fix: string): void => at.error('bad-fault', message, fix);
   checkProxy(part.at('with', 'proxy'), other?.proxy, around);
   if (release !== undefined && !isRace(kind))
     bad(part.at('release'), `The fault ${kind} is no race, so it releases nothing.`, 'Remove `release`.');

@@ -65,3 +65,8 @@ export function injectedCalls({ steps }: RunLog): InjectedCall[] {
     callsOf(step).flatMap((call) => (call.injected ? { ...call.injected, step, call } : [])),
   );
 }
+
+/** Of two calls that were made to race, the one that was put down to the later step. */
+export function racedCallIn(runLog: RunLog): InjectedCall | undefined {
+  return injectedCalls(runLog).findLast(({ released, kind }) => released === 'together' || kind === 'reordered');
+}

@@ -1,6 +1,6 @@
 /** The result of `resilience`: every trial, the matrix that they make, and the figures. Each output is a view of it. */
 import { formatDuration } from '../../shared/duration.ts';
-import { FAULT_KINDS, type FaultKind } from '../../shared/fault-kinds.ts';
+import { FAULT_KINDS, type FaultKind, isRace } from '../../shared/fault-kinds.ts';
 import type { Release } from '../../shared/fault.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { median, type Rate, rateOf } from '../../shared/statistics.ts';
@@ -52,7 +52,7 @@ export interface Resilience {
   notRun: number;
   /** Of the trials that were judged. */
   recovery: Rate;
-  /** Of those on writes. */
+  /** Of those on writes, but for races. */
   duplicateEffects: Rate;
   timeToDetect: { count: number; medianMs?: number; longestMs?: number };
   trials: Trial[];
@@ -69,7 +69,7 @@ export function resilienceOf({ handOffs, cancelled, ...made }: TrialsMade, thres
   const count = (outcome: TrialOutcome): number => trials.filter((trial) => trial.outcome === outcome).length;
   const counts = Object.fromEntries(TRIAL_OUTCOMES.map((one) => [one, count(one)])) as Resilience['counts'];
   const judged = trials.filter(({ outcome }) => outcome !== 'not-fired' && outcome !== 'inconclusive');
-  const writes = judged.filter((trial) => trial.writes);
+  const writes = judged.filter((trial) => trial.writes && !isRace(trial.fault));
   const times = judged.flatMap(({ detectMs }) => detectMs ?? []);
   const figures = {
     counts,

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -54,6 +54,8 @@ export async function startShop(options: ShopOptions): Promise<Shop> {
 
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const closing = new AbortController();
+  // Each webhook that is still to come listens to it.
+  setMaxListeners(0, closing.signal);
   const services = createServices(db, hooks, { url, smtp, webhooks: webhooks ?? url, closing: closing.signal });
   // The shop may share a process with the hub, whose `Request` and `Response` must stay Node's own.
   const listener = getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false });

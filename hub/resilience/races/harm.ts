@@ -88,13 +88,13 @@ export class RaceRows {
       const count = (tally: Tally): number => tally.insertedLike(row).length;
       if (this.#isSteady(count) && this.#holds((one, usual) => count(one) < Math.min(...usual.map(count)))) {
         const usual = count(serial[0] as Tally);
-        const words = `they ${changeWords({ ...row, change: 'inserted' }, count(trial))}, and ${usual} in their usual order`;
+        const words = this.#insertedWords(row, count(trial), usual);
         return this.#harm(row, 'Rows are missing', words, `inserted: ${usual}`);
       }
       for (const column of trial.like(row).length > 0 ? this.#wordColumns(row) : []) {
         const held = (tally: Tally): string => listOf(tally.valuesIn(row, column).map((one) => show(one)));
         if (!isSame(serial.map(held)) || serial.map(held).includes(held(trial))) continue;
-        const words = `${row.table}.${column} is ${held(trial)}, and ${held(serial[0] as Tally)} in their usual order`;
+        const words = `${row.table}.${column} is ${held(trial)}, but ${held(serial[0] as Tally)} when they are sent ${this.#reference}`;
         return this.#harm(row, 'It ended in another state', words);
       }
     }
@@ -128,7 +128,7 @@ export class RaceRows {
     if (!isWritten || !isGuarded || !this.#isSteady(count)) return undefined;
     if (!this.#holds((one, others, plain) => count(one) > Math.max(...[...others, ...plain].map(count))))
       return undefined;
-    const words = `they ${changeWords({ ...row, change: 'inserted' }, count(trial))}, and ${usual} ${this.#reference}`;
+    const words = this.#insertedWords(row, count(trial), usual);
     return this.#harm(row, 'It was done twice', words, `inserted: ${usual}`);
   }
 
@@ -189,10 +189,14 @@ export class RaceRows {
     return release === undefined || release === 'together' ? 'one after the other' : 'in their usual order';
   }
 
+  #insertedWords({ table }: RowChange, count: number, usual: number): string {
+    return `the two calls ${changeWords({ table, change: 'inserted' }, count)}, but ${usual} when sent ${this.#reference}`;
+  }
+
   #movedHarm(row: RowChange, column: string, name: string): Harm {
     const [now, usual] = [this.#raced.trial, this.#raced.serial[0] as Tally].map((tally) => tally.moved(row, column));
     const isNew = row.change === 'inserted';
-    const words = `they ${isNew ? 'brought' : 'changed'} ${row.table}.${column} ${isNew ? 'to' : 'by'} ${now}, and ${isNew ? 'to' : 'by'} ${usual} ${this.#reference}`;
+    const words = `the two calls ${isNew ? 'brought' : 'changed'} ${row.table}.${column} ${isNew ? 'to' : 'by'} ${now}, but ${isNew ? 'to' : 'by'} ${usual} when sent ${this.#reference}`;
     const isOneRow = this.#raced.serial[0]?.like(row).length === 1;
     const check = `${row.change}: [{ ${column}: ${isNew ? usual : `{ $by: ${usual} }`} }]`;
     return this.#harm(row, name, words, isOneRow ? check : undefined);

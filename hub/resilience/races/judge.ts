@@ -124,8 +124,8 @@ export function judgeRace(trial: RunLog, serialRuns: RunLog[], controls: Control
     return { outcome, kind: 'race', message: sentence(`${name}: ${words}`), race, evidence };
   };
 
-  const harm = rows.harm() ?? bothWon(raced, serial) ?? moreRead(raced, logs, controls);
-  const shown = harm ?? (bothAccepted ? failedRead(raced, serial) : undefined);
+  const harm = rows.harm() ?? moreRead(raced, logs, controls);
+  const shown = harm ?? (bothAccepted ? (bothWon(raced, serial) ?? failedRead(raced, serial)) : undefined);
   if (shown) return judged('unsafe', shown);
   const other = passed && bothAccepted && raced.fault.with ? rows.otherState() : undefined;
   if (other) return judged('unnoticed', { ...other, words: `${other.words}, and the journey still passed` });
@@ -149,11 +149,11 @@ function wereBothAccepted(raced: Raced, serial: Raced[]): boolean {
 }
 
 /** Only one can have a seat, whatever the rows say. Both may be told that what they deleted is gone. */
-function bothWon({ fault, passed, step, own }: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
+function bothWon({ fault, step, own }: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
   const refusesSecond = (one: Raced): boolean =>
     one.own.other?.alike === false &&
     one.passed.join() === (one.fault.release === 'first' ? 'true,false' : 'false,true');
-  const isWon = fault.kind === 'rivals' && own.call.method !== 'DELETE' && passed.every(Boolean);
+  const isWon = fault.kind === 'rivals' && own.call.method !== 'DELETE';
   if (!isWon || serial.length === 0 || !serial.every(refusesSecond)) return undefined;
   return {
     name: 'Both won',

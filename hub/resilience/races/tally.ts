@@ -50,15 +50,15 @@ export class Tally {
     );
   }
 
-  /** How far the column moved, in all rows of the same table and change. A new row moved it from nothing. */
+  /**
+   * How far the column moved the way that it did in this row, in all rows of the same table and change. A step that
+   * restocks moves it the other way. A new row moved it from nothing.
+   */
   moved(row: RowChange, column: string): number {
-    return this.like(row)
-      .filter(({ change }) => change === row.change)
-      .reduce(
-        (sum, { before, after }) => sum.plus(amountIn(after?.[column]) ?? 0).minus(amountIn(before?.[column]) ?? 0),
-        new Decimal(0),
-      )
-      .toNumber();
+    const moveIn = ({ before, after }: RowChange): Decimal =>
+      (amountIn(after?.[column]) ?? new Decimal(0)).minus(amountIn(before?.[column]) ?? 0);
+    const moves = this.like(row).flatMap((one) => (one.change === row.change ? moveIn(one) : []));
+    return Decimal.sum(0, ...moves.filter((move) => move.isNeg() === moveIn(row).isNeg())).toNumber();
   }
 
   /** What the table's rows hold in a column. */

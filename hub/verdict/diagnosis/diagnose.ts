@@ -5,6 +5,7 @@
 import { formatDuration } from '../../../shared/duration.ts';
 import { TODO, WEAK_CHECK } from '../../../shared/finding.ts';
 import { plural } from '../../../shared/text.ts';
+import { racedCallIn } from '../../log/calls.ts';
 import { errorOf, type RunLog, type StepLog } from '../../log/run-log.ts';
 import { CAUSE_KINDS, type CauseKind } from '../cause.ts';
 import { locksIn } from '../phrases.ts';
@@ -101,7 +102,10 @@ const UNTRACED: CauseKind[] = ['denied', 'agent-lost', 'internal', 'over-budget'
 function traced(symptom: Hypothesis, noticed: StepLog, failedRun: FailedRun): Hypothesis {
   const isOwn = UNTRACED.includes(symptom.kind) || errorOf(noticed)?.kind === 'journey';
   const found = isOwn ? undefined : trace(symptom, noticed, failedRun);
-  return found ? blame(found, noticed, failedRun) : symptom;
+  // What goes wrong after a race is not owed to an oddity before it.
+  const racedAt = racedCallIn(failedRun.runLog)?.step.reached.seq ?? 0;
+  const skipsRace = found && found.root.step.reached.seq < racedAt && racedAt <= noticed.reached.seq;
+  return found && !skipsRace ? blame(found, noticed, failedRun) : symptom;
 }
 
 function isFailure(step: StepLog): boolean {

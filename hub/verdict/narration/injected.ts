@@ -2,7 +2,7 @@
 import { FAULTS } from '../../../shared/fault-kinds.ts';
 import type { Injection } from '../../../shared/fault.ts';
 import type { Finding } from '../../../shared/finding.ts';
-import { injectedCalls, nameOf } from '../../log/calls.ts';
+import { injectedCalls, nameOf, racedCallIn } from '../../log/calls.ts';
 import type { RunLog } from '../../log/run-log.ts';
 import type { Cause, CauseKind } from '../cause.ts';
 
@@ -26,7 +26,7 @@ const WRONG_EFFECTS: CauseKind[] = ['duplicate-effect', 'missing-effect', 'unexp
 
 /** Wrong data that is found after two calls were made to race is put down to that. */
 export function asRace({ kind, source, evidence }: Cause, runLog: RunLog): Partial<Cause> | undefined {
-  const raced = injectedCalls(runLog).find((one) => one.released === 'together' || one.kind === 'reordered');
+  const raced = racedCallIn(runLog);
   if (!raced || source !== 'product' || !WRONG_EFFECTS.includes(kind)) return undefined;
   const isAfter = evidence.some((seq) => seq >= raced.call.seq);
   return isAfter ? { kind: 'race', because: kind, injected: true } : undefined;

@@ -56,6 +56,12 @@ test('reaches no unconfigured origin: outright, by a redirect, in a step, or onc
 
 test.each([
   ['break a call between services', [{ ...onShop({ get: '/' }), fault: { kind: 'delay', proxy: 'books' } }], {}],
+  ['start a rival', [{ ...onShop({ post: '/' }), fault: 'rivals' }], {}],
+  [
+    'hold a call between services',
+    [{ ...onShop({ post: '/' }), fault: { kind: 'reordered', with: { proxy: 'books', call: 'POST /a' } } }],
+    {},
+  ],
   ['change an answer', [{ ...onShop({ get: '/' }), fault: { kind: 'field-changed', field: 'word' } }], {}],
   ['add a system', [onShop({ get: '/' })], { systems: { shop: { mcp: { command: 'node' } } } }],
   ['steer a system', [{ id: 'a', system: 'steered', api: { get: '/' } }], { inputs: { url: 'x' } }],

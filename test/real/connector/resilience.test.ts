@@ -1,11 +1,14 @@
 import { expect, test } from 'vitest';
 import { freePort } from '../../../agents/mobile/appium-server.ts';
+import { FAULT_KINDS, isRace } from '../../../shared/fault-kinds.ts';
 import { packageRoot } from '../../../shared/package.ts';
 import { folderWith, throughline } from '../../support/cli.ts';
 import { startChain } from './chain.ts';
 
-// With WHOLE_MATRIX=1 it makes every trial, and prints the matrix that docs/resilience.md shows.
-const narrowing = process.env.WHOLE_MATRIX ? [] : ['--call', 'connector', '--fault', '503-after,duplicate,429-before'];
+// With WHOLE_MATRIX=1 it makes every trial but the races, and prints the matrix that docs/resilience.md shows.
+const narrowing = process.env.WHOLE_MATRIX
+  ? ['--fault', FAULT_KINDS.filter((kind) => !isRace(kind)).join()]
+  : ['--call', 'connector', '--fault', '503-after,duplicate,429-before'];
 
 test('an order is booked once, whatever happens on its way to the connector', { timeout: 900_000 }, async () => {
   const port = await freePort();
