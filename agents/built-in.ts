@@ -4,6 +4,7 @@ export { code } from './code/index.ts';
 export { data } from './data/index.ts';
 export { erp } from './erp/index.ts';
 export { mcp } from './mcp/index.ts';
+export { message } from './message/index.ts';
 export { mobile } from './mobile/index.ts';
 export { performance } from './performance/index.ts';
 export { security } from './security/index.ts';

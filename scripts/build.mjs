@@ -37,7 +37,14 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     'pino',
     'swagger2openapi',
     '@xmldom/xmldom',
-    // Only the demo shop's receipts need it, and it would add a twentieth to what every start reads.
+    // Few runs need these, and each start would have to read them.
+    'amqplib',
+    '@redis/client',
+    'smtp-server',
+    'postal-mime',
+    'html-to-text',
+    'ws',
+    'eventsource-parser',
     'nodemailer',
   ];
   const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };

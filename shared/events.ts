@@ -43,6 +43,8 @@ export interface StepInfo {
   checked: boolean;
   /** Its result is an agent's word, which another layer must confirm, and which confirms nothing. */
   claim?: boolean;
+  /** The key of its input that holds the pattern by which it picks messages. */
+  receives?: string;
   /** The places in its input, or in the inputs of a `use`, whose values are made anew in each run. */
   generated?: Path[];
 }
@@ -190,7 +192,10 @@ export type RunEvent =
   | { type: 'observed'; step: string; observation: Observation; sent?: string }
   /** Its attempts are over, and it waits for a look at the watched databases. `held`: its `wrote` holds so far. */
   | { type: 'footprint-awaited'; step: string; readyAt: number; held?: boolean }
-  /** `step` is `@footprint:SYSTEM`, as on the look's offer and claim. `overlapped`: another run was under way. */
+  /**
+   * `step` is `@footprint:SYSTEM` or `@messages:SYSTEM`, as on the look's offer and claim. `overlapped`: another run was
+   * under way. `untold` counts the messages that may be the run's, and are not shown to be.
+   */
   | {
       type: 'look-ended';
       step: string;
@@ -199,6 +204,7 @@ export type RunEvent =
       tables?: number;
       problem?: string;
       overlapped?: boolean;
+      listened?: { system: string; shared?: boolean; untold?: number };
     }
   /** Rows that a step changed. Late ones come after the step has ended. */
   | { type: 'footprint-taken'; step: string; footprint: Footprint }

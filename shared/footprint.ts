@@ -1,12 +1,13 @@
 /** What a step left behind in a database. */
 import type * as z from 'zod';
 import { type Json, type JsonObject, stringifyJson } from './json.ts';
-import type { linkSchema, lookSchema, rowSchema, unseenSchema } from './look.ts';
+import type { heardSchema, linkSchema, lookSchema, rowSchema, unseenSchema } from './look.ts';
 
 export const CHANGES = ['inserted', 'updated', 'deleted'] as const;
 export type Change = (typeof CHANGES)[number];
 
 export type Look = z.output<typeof lookSchema>;
+export type Heard = z.output<typeof heardSchema>;
 export type Link = z.output<typeof linkSchema>;
 export type Unseen = z.output<typeof unseenSchema> & { system: string };
 

@@ -1,4 +1,4 @@
-/** How an agent tells of a look at a database. It stands apart so that the report's script needs no validator. */
+/** How an agent tells of a look at a watched system. It stands apart so that the report's script needs no validator. */
 import * as z from 'zod';
 import { objectField } from './fields.ts';
 
@@ -31,12 +31,24 @@ export const unseenSchema = z.object({
   changed: z.boolean().optional(),
 });
 
-/** What an agent answers when it is asked to look at a database: all that changed since its last look for that run. */
-export const lookSchema = z.object({
+const turn = {
   /** Of the agent's choosing, and another for each look. */
   id: z.string(),
-  /** The look that it was compared with, if any. Its rows count only if that is the last one that the hub received. */
+  /** The look before it, if any. What it brings counts only if that is the last one that the hub received. */
   since: z.string().optional(),
+};
+
+/** What an agent answers when it is asked to look at a system that sends messages: those since its last look for that run. */
+export const heardSchema = z.object({
+  ...turn,
+  messages: z.array(z.object({ at: z.number(), content: objectField })),
+  /** Runs of another process were listening too. */
+  shared: z.boolean().optional(),
+});
+
+/** What an agent answers when it is asked to look at a database: all that changed since its last look for that run. */
+export const lookSchema = z.object({
+  ...turn,
   /** Those that are watched. */
   tables: z.array(z.string()),
   rows: z.array(rowSchema),

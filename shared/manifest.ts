@@ -67,6 +67,10 @@ export interface StepTraits {
   readsScreen?: boolean;
   /** The input itself holds checks (`see`), so passing says something even without `expect`. */
   checks?: boolean;
+  /** The part of the input that is a pattern. The agent brings all `messages`, and the hub keeps those that fit it. */
+  receives?: string;
+  /** Its `eventually`, when it sets none. */
+  eventuallyMs?: number;
   /** The step's limit when it sets no `timeout`. */
   timeoutMs?: number;
   /** How long a claim lasts, where its agent cannot be expected to keep up a heartbeat. */
@@ -80,6 +84,10 @@ export interface WatchTerms {
   shared?: boolean;
   /** How long `wrote` waits for late writes. */
   waitMs?: number;
+  /** A look at it brings messages, and no rows. */
+  messages?: boolean;
+  /** It is watched only in a journey that uses it. */
+  onlyIfUsed?: boolean;
 }
 
 export interface LayerManifest<Input extends z.ZodType = z.ZodType> {

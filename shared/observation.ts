@@ -138,6 +138,17 @@ const screen = z.object({
   at: z.number(),
 });
 
+/** A message that a watched system sent after this step began, or a frame of a page's own WebSocket. */
+const message = z.object({
+  kind: z.literal('message'),
+  /** Absent for a page's frame. */
+  system: z.string().optional(),
+  /** The page sent it. */
+  sent: z.boolean().optional(),
+  content: objectField,
+  at: z.number(),
+});
+
 /** A file kept with the run, such as a screenshot. Its bytes travel apart, through `publish`. */
 const artifact = z.object({
   kind: z.literal('artifact'),
@@ -159,6 +170,7 @@ export const observationSchema = z.discriminatedUnion('kind', [
   log,
   pageError,
   screen,
+  message,
   artifact,
   note,
 ]);

@@ -148,7 +148,7 @@ export interface ClaimedStep {
   /** The run's W3C trace id. Absent when the config turns `traceparent` off. */
   traceId?: string;
   options: RunOptions;
-  /** It is no step of the journey, but a look at `system` for its footprints. The answer is a `Look`. */
+  /** It is no step of the journey, but a look at `system` for its footprints. The answer is a `Look`, or what it has `Heard`. */
   look?: boolean;
   /** It polls or cleans up, so it is tried even on a system that has been out of reach. */
   insists?: boolean;

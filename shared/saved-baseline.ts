@@ -27,18 +27,22 @@ const nodeSchema = z.object({
   durationMs: z.number().optional(),
   script: z.boolean().optional(),
   incidental: z.boolean().optional(),
+  system: z.string().optional(),
   parents: z.array(z.string()).optional(),
   norms: z.record(z.string(), normSchema),
 });
 
+const watched = z.enum(['none', 'own', 'all']);
+
 const stepSchema = z.object({
   /** The step's fingerprint when it was learned. */
   written: z.string(),
-  rows: z.enum(['none', 'own', 'all']),
+  rows: watched,
+  listened: z.record(z.string(), watched).optional(),
   groups: z.record(
     z.string(),
     z.object({
-      kind: z.enum(['call', 'row', 'result', 'error']),
+      kind: z.enum(['call', 'row', 'message', 'result', 'error']),
       counts: z.array(z.number()),
       ofTimes: z.boolean().optional(),
       nodes: z.array(nodeSchema),

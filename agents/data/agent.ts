@@ -6,7 +6,7 @@ import { systemOf } from '../kit/system.ts';
 import type { Connection, Table } from './database.ts';
 import { addressOf, engineFor } from './engines.ts';
 import { failureFor } from './failure.ts';
-import { footprintOf } from './footprint/settings.ts';
+import { footprintOf } from '../kit/footprint-settings.ts';
 import { Watches } from './footprint/watches.ts';
 import { type DataInput, dataInput } from './manifest.ts';
 import { assertPermitted } from './permission.ts';

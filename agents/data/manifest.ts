@@ -3,7 +3,7 @@ import { objectField } from '../../shared/fields.ts';
 import { isObject, textOf } from '../../shared/json.ts';
 import type { LayerManifest } from '../../shared/manifest.ts';
 import { truncate } from '../../shared/text.ts';
-import { footprintField, footprintOf } from './footprint/settings.ts';
+import { footprintField, footprintOf } from '../kit/footprint-settings.ts';
 
 export const dataInput = z
   .strictObject({

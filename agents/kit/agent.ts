@@ -2,7 +2,7 @@
 import type * as z from 'zod';
 import type { LoggedEvent } from '../../shared/events.ts';
 import type { Finding } from '../../shared/finding.ts';
-import type { Look } from '../../shared/footprint.ts';
+import type { Heard, Look } from '../../shared/footprint.ts';
 import type { Json, JsonObject } from '../../shared/json.ts';
 import type { Call, Observation } from '../../shared/observation.ts';
 import type { ClaimedReview, ClaimedStep, RunOptions, SharedContext } from '../../shared/protocol.ts';
@@ -58,8 +58,8 @@ export interface AgentDefinition<Input = Json> {
   concurrency?: number;
   /** Does the step and returns what it saw; the hub does the judging. Throw a `StepFailure` if it cannot be done. */
   perform?(step: Step<Input>): unknown;
-  /** Says what changed in the step's system since this agent last looked at it for the same run. */
-  look?(step: Step<unknown>): Promise<Look>;
+  /** Says what changed in the step's system, or what it sent, since this agent last looked at it for the same run. */
+  look?(step: Step<unknown>): Promise<Look | Heard>;
   /** Makes the agent an observer. */
   review?(review: Review): ReviewResult | Promise<ReviewResult>;
   /** A run that needs this agent is starting: a chance to start a browser while earlier steps run. `onlyLooks`: it has no step for it. */

@@ -1,12 +1,13 @@
 /** What the passing runs of a journey have in common, once ids, times and other values that vary are set aside. */
 import { groupBy } from '../../shared/group-by.ts';
 import { textOf } from '../../shared/json.ts';
+import { isMail, topicOf } from '../../shared/message.ts';
 import { nameOf } from '../log/calls.ts';
 import type { Graph, Node } from '../log/graph.ts';
 import { inputsOf } from '../log/inputs.ts';
-import type { StepLog } from '../log/run-log.ts';
-import { frameOf } from '../log/values.ts';
-import { type Norm, normOf, type Sample, slotOf, steadyOf } from './norms.ts';
+import type { RunLog, StepLog } from '../log/run-log.ts';
+import { canonical, frameOf } from '../log/values.ts';
+import { expectedBy, type Norm, normOf, type Sample, slotOf, steadyOf } from './norms.ts';
 import { isOfTimes, isTouch } from './upkeep.ts';
 
 export interface Baseline {
@@ -22,6 +23,8 @@ export interface UsualStep {
   signature?: string;
   /** How well its rows are known: not at all, as far as they showed themselves to be the run's, or all. */
   rows: Watched;
+  /** The same for the messages of each system that was listened to. */
+  listened?: Record<string, Watched>;
   groups: Record<string, UsualGroup>;
   /** The frame of each line that came onto the screen, in any run. */
   lines: string[];
@@ -29,7 +32,7 @@ export interface UsualStep {
 
 export type Watched = 'none' | 'own' | 'all';
 
-/** The calls to one endpoint, or the rows of one table that changed in one way. */
+/** The calls to one endpoint, the rows of one table that changed in one way, or the messages of one topic. */
 export interface UsualGroup {
   kind: Node['kind'];
   /** How many each run had, the latest first. */
@@ -44,13 +47,18 @@ export interface UsualNode {
   name: string;
   /** How many runs had it. */
   runs: number;
-  /** Of a call: the `index` of the action that set it off, whether it writes, and the longest that it took. */
+  /**
+   * Of a call or a frame: the `index` of the action that set it off, whether it writes, and the longest that it took.
+   * A system's message took that long after its step had ended.
+   */
   action?: number;
   writes?: boolean;
   durationMs?: number;
   /** It fetched a script; or a field set it off, and it was a later call that left the rows. */
   script?: boolean;
   incidental?: boolean;
+  /** Of a row or a message. */
+  system?: string;
   /** Of a row: the tables that it holds keys to. */
   parents?: string[];
   norms: Record<string, Norm>;
@@ -88,8 +96,21 @@ export function watchedIn({ footprints }: StepLog): Watched {
   return footprints.some(({ footprint }) => footprint.shared ?? footprint.others?.length) ? 'own' : 'all';
 }
 
+export function listenedIn({ listened }: RunLog, system: string): Watched {
+  const { broken = true, untold } = listened.get(system) ?? {};
+  return broken ? 'none' : untold ? 'own' : 'all';
+}
+
+function bestOf(levels: Watched[]): Watched {
+  return (['all', 'own'] as const).find((best) => levels.includes(best)) ?? 'none';
+}
+
 function usualStep(signature: string, runs: { graph: Graph; step: StepLog }[]): UsualStep {
-  const rows = (['all', 'own'] as const).find((best) => runs.some(({ step }) => watchedIn(step) === best)) ?? 'none';
+  const rows = bestOf(runs.map(({ step }) => watchedIn(step)));
+  const systems = new Set(runs.flatMap(({ graph }) => [...graph.runLog.listened.keys()]));
+  const listened = Object.fromEntries(
+    [...systems].map((system) => [system, bestOf(runs.map(({ graph }) => listenedIn(graph.runLog, system)))]),
+  );
   const grouped = runs.map(({ graph, step }) => ({
     graph,
     step,
@@ -98,12 +119,19 @@ function usualStep(signature: string, runs: { graph: Graph; step: StepLog }[]): 
       ({ group }) => group,
     ),
   }));
-  const kinds = new Map(
-    grouped.flatMap(({ groups }) => [...groups].map(([group, [node]]) => [group, (node as Node).kind] as const)),
+  const models = new Map(
+    grouped.flatMap(({ groups }) => [...groups].map(([group, [node]]) => [group, node as Node] as const)),
   );
-  const groups = [...kinds].flatMap(([group, kind]): [string, UsualGroup][] => {
+  const groups = [...models].flatMap(([group, model]): [string, UsualGroup][] => {
+    const { kind } = model;
+    const system = model.kind === 'message' ? model.message.system : undefined;
     if (kind === 'action' || kind === 'screen') return [];
-    const telling = grouped.filter(({ step }) => kind !== 'row' || watchedIn(step) === rows);
+    const telling = grouped.filter(({ graph, step }) =>
+      system === undefined
+        ? kind !== 'row' || watchedIn(step) === rows
+        : listenedIn(graph.runLog, system) === listened[system],
+    );
+    if (telling.every(({ groups: its }) => system !== undefined && !its.has(group))) return [];
     return [
       [
         group,
@@ -119,7 +147,13 @@ function usualStep(signature: string, runs: { graph: Graph; step: StepLog }[]): 
       .nodesOf(step, 'screen')
       .flatMap(({ appeared }) => appeared.map(({ line }) => frameOf(graph.impersonal(line)))),
   );
-  return { signature, rows, groups: Object.fromEntries(groups), lines: [...new Set(lines)] };
+  return {
+    signature,
+    rows,
+    ...(systems.size > 0 && { listened }),
+    groups: Object.fromEntries(groups),
+    lines: [...new Set(lines)],
+  };
 }
 
 function usualGroup(kind: Node['kind'], runs: [Node[], Graph][]): UsualGroup {
@@ -149,7 +183,23 @@ function usualNode(runs: [Node, Graph][]): UsualNode {
     ([slot, its]) => [slot, normOf(its, runs.length)] as const,
   );
   const usual = { name: node.group, runs: runs.length, norms: Object.fromEntries(norms) };
-  if (node.kind === 'row') return { ...usual, name: node.row.table, parents: node.links.map(({ to }) => to) };
+  if (node.kind === 'row')
+    return { ...usual, name: node.row.table, system: node.row.system, parents: node.links.map(({ to }) => to) };
+  if (node.kind === 'message') {
+    const { system, sent, content } = node.message;
+    const delays = runs.map(([one]) =>
+      one.kind === 'message' ? one.message.at - (one.step.ended?.at ?? Infinity) : 0,
+    );
+    const name = graph.impersonal(isMail(content) ? textOf(content.subject ?? '') : topicOf(content));
+    return {
+      ...usual,
+      name,
+      system,
+      writes: sent,
+      action: node.action?.action.index,
+      durationMs: Math.max(0, ...delays),
+    };
+  }
   if (node.kind !== 'call') return usual;
   const durationMs = Math.max(...runs.map(([one]) => (one.kind === 'call' ? one.call.durationMs : 0)));
   const incidental =
@@ -192,4 +242,17 @@ export function partnersAmong(nodes: Node[], wanted: Traits[], graph: Graph): (N
   for (const { node, at } of pairs.sort((a, b) => b.likeness - a.likeness))
     if (!partners[at] && !partners.includes(node)) partners[at] = node;
   return partners;
+}
+
+export function traitsIn({ norms }: UsualNode, graph: Graph): Traits {
+  const traitOf = (norm: Norm): string | undefined => {
+    const value = norm.constant === undefined ? expectedBy(norm, graph) : undefined;
+    return value === undefined ? norm.constant : steadyOf({ spelling: canonical(value) }, graph);
+  };
+  return new Map(Object.entries(norms).map(([slot, norm]) => [slot, traitOf(norm)]));
+}
+
+/** Counts, run by run. */
+export function added(a: number[], b: number[]): number[] {
+  return Array.from({ length: Math.max(a.length, b.length) }, (_, at) => (a[at] ?? 0) + (b[at] ?? 0));
 }

@@ -8,7 +8,7 @@ import type { Telling } from './telling.ts';
 
 /** One way in which a run is not as it should be: by its baseline, or by what the run itself held a moment before. */
 export interface Departure {
-  /** `missing` and `extra` are of a call, a row or an error. Any value of one `differs`, if only by not being there. */
+  /** `missing` and `extra` are of a call, a row, a message or an error. Any value of one `differs`, if only by not being there. */
   sort: 'missing' | 'extra' | 'differs';
   about: Node['kind'];
   /**
@@ -37,6 +37,8 @@ export interface Departure {
   usual?: Json;
   /** Where the run had the right value before. */
   source?: Value;
+  /** Of a message that is missing, where no passing run shows it: the step that waited for it. */
+  sought?: StepLog;
   /** A sum is short by just this row, which its query passed by for this column. */
   uncounted?: boolean;
   /** Of a row that is missing or one too many. */
@@ -55,6 +57,7 @@ export function departureAt(value: Value, more: Partial<Departure> & Pick<Depart
 export function departureOf(node: Node, sort: Departure['sort'], by: Departure['by']): Departure {
   const common = { sort, by, about: node.kind, step: node.step, order: node.order, node };
   if (node.kind === 'call') return { ...common, stage: 'sent', call: node };
+  if (node.kind === 'message') return { ...common, stage: 'published', call: node.call };
   if (node.kind === 'row')
     return { ...common, stage: 'stored', call: node.call, table: node.row.table, change: node.row.change };
   return { ...common, stage: node.kind === 'error' && node.seen.kind === 'server-log' ? 'answered' : 'shown' };

@@ -4,24 +4,26 @@ import { groupBy } from '../../shared/group-by.ts';
 import type { Call } from '../../shared/observation.ts';
 import { type Aspect, isUnread, type Stage } from '../log/fields.ts';
 import { unseenOf } from '../log/footprints.ts';
-import { AFTER_REQUEST, type CallNode, type Graph, type Node, type Value } from '../log/graph.ts';
+import { AFTER_REQUEST, type Graph, type Node, type Value } from '../log/graph.ts';
 import { inputsOf } from '../log/inputs.ts';
 import type { StepLog } from '../log/run-log.ts';
-import { canonical } from '../log/values.ts';
 import {
+  added,
   type Baseline,
   partnersAmong,
   signatureOf,
-  type Traits,
+  traitsIn,
   type UsualGroup,
   type UsualNode,
   type UsualStep,
   watchedIn,
 } from './baseline.ts';
 import { type Departure, departureAt, departureOf } from './departure.ts';
-import { departureFrom, expectedBy, type Norm, sampleFor, slotOf, steadyOf } from './norms.ts';
+import { messageDepartures, putConsumersAfter } from './messages.ts';
+import { departureFrom, type Norm, sampleFor, slotOf } from './norms.ts';
 import { tellingOfExtra, tellingOfMissing } from './telling.ts';
 import { isOfTimes, isTime, isTouch, isUpkeep } from './upkeep.ts';
+import { writerOf } from './writer.ts';
 
 /** Of one call or row. Any more only repeat that it is another. */
 const MOST_OF_A_NODE = 25;
@@ -66,6 +68,10 @@ export class Comparison {
       groups: groupBy(graph.nodesOf(step), ({ group }) => group),
     }));
     for (const [at, one] of held.entries()) this.#compareStep(one, stepsAround(held, at));
+    const compare = this.#compareNode.bind(this);
+    const counted = messageDepartures({ graph, baseline, by: this.#by, held: this.#held, compare });
+    this.departures.push(...counted);
+    putConsumersAfter(this.departures, graph);
     this.departures.sort((a, b) => a.order - b.order);
   }
 
@@ -232,34 +238,8 @@ interface Held {
   groups: Map<string, Node[]>;
 }
 
-/** The call that wrote most of a step's rows; or, where it left none, its last write. */
-export function writerOf(step: StepLog, graph: Graph): CallNode | undefined {
-  const calls = graph.nodesOf(step, 'call').filter(({ ours, call }) => ours && call.by !== 'asset');
-  const worth = ({ rows, writes, values, action, call }: CallNode): number[] => [
-    rows.length,
-    Number(writes),
-    action?.order ?? 0,
-    Number((call.status ?? 500) < 400),
-    values.length,
-  ];
-  return calls.toSorted(
-    (a, b) =>
-      worth(b)
-        .map((one, at) => one - (worth(a)[at] ?? 0))
-        .find(Boolean) ?? 0,
-  )[0];
-}
-
 function tableIn(group: string): string {
   return group.slice(0, group.lastIndexOf(' '));
-}
-
-function traitsIn({ norms }: UsualNode, graph: Graph): Traits {
-  const traitOf = (norm: Norm): string | undefined => {
-    const value = norm.constant === undefined ? expectedBy(norm, graph) : undefined;
-    return value === undefined ? norm.constant : steadyOf({ spelling: canonical(value) }, graph);
-  };
-  return new Map(Object.entries(norms).map(([slot, norm]) => [slot, traitOf(norm)]));
 }
 
 /** A browser does not report the headers of a request that got no answer, nor every answer's body. */
@@ -297,10 +277,6 @@ function isEcho({ aspect, path = [], now, stage, node }: Departure, all: Departu
     (other.path ?? []).every((key, at) => path[at] === key);
   if (now === undefined && (node?.kind !== 'row' || path.length > 1)) return all.length < 400 && all.some(isAbove);
   return aspect === 'by' && all.some((other) => other.aspect === 'field' && other.path?.[0] === path[0]);
-}
-
-function added(a: number[], b: number[]): number[] {
-  return Array.from({ length: Math.max(a.length, b.length) }, (_, at) => (a[at] ?? 0) + (b[at] ?? 0));
 }
 
 function countsOf(count: number, usual: number[]): { fewer: boolean; more: boolean } {

@@ -12,20 +12,21 @@ type LongNorm = Extract<SavedNorm, object>;
 
 const ENOUGH_PASSES = 3;
 
-export function savedStepOf({ rows, groups, lines }: UsualStep, written: string): SavedStep {
+export function savedStepOf({ rows, listened, groups, lines }: UsualStep, written: string): SavedStep {
   const saved = mapValues(groups, ({ kind, counts, ofTimes, nodes }, group) => ({
     kind: kind as SavedStep['groups'][string]['kind'],
     counts,
     ...(ofTimes && { ofTimes }),
     nodes: nodes.map((node) => savedNodeOf(node, group, counts.length)),
   }));
-  return { written, rows, groups: saved, lines: lines.toSorted() };
+  return { written, rows, listened, groups: saved, lines: lines.toSorted() };
 }
 
 /** `hash` is that of the journey's text as it is now. */
 export function baselineFrom({ runs, inputs, steps, edited }: SavedBaseline, hash: string): Baseline {
-  const usual = mapValues(steps, ({ rows, groups, lines }) => ({
+  const usual = mapValues(steps, ({ rows, listened, groups, lines }) => ({
     rows,
+    listened,
     lines,
     groups: mapValues(groups, ({ nodes, ...group }, name) => ({
       ...group,
@@ -48,7 +49,7 @@ export function standIn(saved: SavedBaseline | undefined, { header }: RunLog, pa
 }
 
 function savedNodeOf(node: UsualNode, group: string, ofRuns: number): SavedNode {
-  const { name, runs, action, writes, durationMs, script, incidental, parents, norms } = node;
+  const { name, runs, action, writes, durationMs, script, incidental, system, parents, norms } = node;
   return {
     name: name === group ? undefined : name,
     runs: runs === ofRuns ? undefined : runs,
@@ -57,6 +58,7 @@ function savedNodeOf(node: UsualNode, group: string, ofRuns: number): SavedNode 
     durationMs: script ? undefined : durationMs && Number(durationMs.toPrecision(1)),
     script: script || undefined,
     incidental: incidental || undefined,
+    system,
     parents: parents && [...new Set(parents)],
     norms: mapValues(norms, savedNormOf),
   };

@@ -25,7 +25,7 @@ const NAMED = words('sites fact agent');
 /** Fields that hold the journey's or the system's own data, in which a key may be a secret too. */
 const DATA = words(
   `before after key result input inputs value expected actual data details params storage requestHeaders responseHeaders vitals body
-  requestFields requestOutline responseOutline targets`,
+  requestFields requestOutline responseOutline targets content`,
 );
 
 /** Teaches the masker the secrets and credentials that an event holds. */

@@ -1,31 +1,20 @@
-/** What is wrong with a step's `wrote`, and which databases a journey watches. */
+/** What is wrong with a step's `wrote`. */
 import { CHANGES } from '../../shared/footprint.ts';
 import { isNumeric, isObject, type Json, type JsonObject } from '../../shared/json.ts';
-import type { Catalog } from '../../shared/manifest.ts';
-import type { System } from '../../shared/system.ts';
 import { isOperatorKey } from '../language/pattern.ts';
 import { isAboutCount } from '../language/row-patterns.ts';
 import { wholeExpression } from '../language/template.ts';
 import { checkPattern } from './check-pattern.ts';
 import type { StepSurroundings } from './compilation.ts';
-import type { WatchedSystem } from './plan.ts';
 import type { SourcePart } from './source.ts';
 import { reportUnknownKey } from './validate.ts';
+import { watchedDatabases } from './watches.ts';
 
 const EXAMPLE = 'For example: { orders: { inserted: [{ total: 4990 }] }, refunds: { inserted: 0 } }';
 
-export function watchesOf(systems: Iterable<System>, { layers }: Catalog): WatchedSystem[] {
-  return [...systems].flatMap(({ name: system, settings }) =>
-    layers.flatMap(({ name: layer, system: needs }) => {
-      const terms = needs?.fits(settings) && needs.watch?.(settings);
-      return terms ? { system, layer, ...terms } : [];
-    }),
-  );
-}
-
 export function checkWrote(step: SourcePart, wrote: JsonObject, { systems, compilation }: StepSurroundings): void {
   const part = step.at('wrote');
-  if (watchesOf(systems.values(), compilation.catalog).length === 0)
+  if (watchedDatabases(systems.values(), compilation.catalog).length === 0)
     step
       .key('wrote')
       .error('no-footprint', '`wrote` needs a database whose footprints are taken.', 'Add `footprint: true` to one.');

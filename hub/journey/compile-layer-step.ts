@@ -9,6 +9,7 @@ import { tried } from '../../shared/tried.ts';
 import { compileSchema } from '../language/json-schema.ts';
 import { checkExpectations } from './check-expectations.ts';
 import { checkFault } from './check-fault.ts';
+import { checkPattern } from './check-pattern.ts';
 import { checkWrote } from './check-wrote.ts';
 import type { StepSurroundings } from './compilation.ts';
 import type { Config } from './config.ts';
@@ -21,7 +22,7 @@ import type { LayerKeys } from './schema.ts';
 import type { SourcePart } from './source.ts';
 import type { DeclaredSystem } from './systems.ts';
 import { fitsWithTemplates } from './validate.ts';
-import { hasOwnCheck, warnOfIdleWait, warnOfLookalikes } from './weak-steps.ts';
+import { hasOwnCheck, warnOfHastyNone, warnOfIdleWait, warnOfLookalikes } from './weak-steps.ts';
 
 type Compiled = Omit<LayerStep, 'id' | 'actor' | 'references'>;
 
@@ -75,7 +76,9 @@ export function compileLayerStep(
 
   const sent = new References(around.names);
   for (const key of [manifest.name, 'with']) sent.inValue(part.at(key));
-  useSettings(around, sent.settings, manifest.system && system?.name);
+  // A pattern is compared, not sent.
+  useSettings(around, sent.settings, traits.receives ? undefined : manifest.system && system?.name);
+  if (traits.receives) checkPattern(inputPart.at(traits.receives));
   if (around.confined) checkConfined(inputPart, sent, system, traits);
   references.steps.push(...sent.steps);
   checkExpectations(part, keys, traits, references);
@@ -98,6 +101,7 @@ export function compileLayerStep(
     urlPaths: traits.urlPaths,
     quotedPaths: traits.quotedPaths,
     regexPaths: traits.regexPaths?.length ? traits.regexPaths : undefined,
+    receives: traits.receives,
     runsCode: manifest.runsCode || Boolean(traits.code?.length) || undefined,
     system: system && compilation.systems.indexOf(system),
     dir: around.dir,
@@ -122,7 +126,7 @@ export function compileLayerStep(
     timeoutMs: keys.timeout ?? traits.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     leaseMs: traits.leaseMs && (keys.timeout ?? traits.leaseMs),
     underMs: keys.under,
-    eventuallyMs: keys.eventually,
+    eventuallyMs: keys.eventually ?? traits.eventuallyMs,
     holdsMs: keys.holds,
     fault: keys.fault,
     proxies,
@@ -133,6 +137,7 @@ export function compileLayerStep(
   };
   warnOfLookalikes(part, traits, [...pathsOf(keys.expect), ...references.result]);
   if (fits && effect !== 'write') warnOfIdleWait(part, step, manifest, traits);
+  if (traits.receives) warnOfHastyNone(part, keys);
   compilation.layerSteps.push({ part, actor: around.actor, system, resultKeys: traits.resultKeys });
   return { step, resultKeys: traits.resultKeys };
 }

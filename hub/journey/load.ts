@@ -4,7 +4,6 @@ import { dirname } from 'node:path';
 import { isObject, type JsonObject, startsWith } from '../../shared/json.ts';
 import type { Catalog } from '../../shared/manifest.ts';
 import { readCases } from './cases.ts';
-import { watchesOf } from './check-wrote.ts';
 import type { Compilation, Surroundings } from './compilation.ts';
 import { compileBody, enterJourney } from './compile-steps.ts';
 import type { Config } from './config.ts';
@@ -19,6 +18,7 @@ import { readBaseline } from './saved-baseline.ts';
 import { setupsBefore } from './setup.ts';
 import { type Source, SourcePart } from './source.ts';
 import { type DeclaredSystem, readObservers } from './systems.ts';
+import { watchesOf } from './watches.ts';
 import { warnOfJourney } from './weak-journeys.ts';
 
 export interface LoadOptions {
@@ -159,7 +159,8 @@ async function compileJourney(part: SourcePart, top: Surroundings): Promise<Jour
   warnOfJourney(compilation);
   for (const system of around.systems.values()) {
     const isReplaced = compilation.systems.some(({ name }) => name === system.name);
-    if (!isReplaced && watchesOf([system], catalog).length > 0) compilation.systems.push(system);
+    if (!isReplaced && watchesOf([system], catalog).some(({ onlyIfUsed }) => !onlyIfUsed))
+      compilation.systems.push(system);
   }
   for (const { layer } of watchesOf(compilation.systems, catalog)) compilation.layers.add(layer);
 

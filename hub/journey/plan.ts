@@ -39,6 +39,8 @@ export interface LayerStep extends StepBase {
   urlPaths?: Path[];
   quotedPaths?: Path[];
   regexPaths?: Path[];
+  /** The key of its input that holds the pattern by which it picks messages. */
+  receives?: string;
   /** It runs the journey's own code, so an MCP client may not steer it. */
   runsCode?: boolean;
   /** Its place in the run's `systems`. */
@@ -78,7 +80,7 @@ export interface LayerStep extends StepBase {
   underMs?: number;
   eventuallyMs?: number;
   holdsMs?: number;
-  /** Where databases are watched, it waits for late rows once it has passed. */
+  /** Where systems are watched, it waits for late rows and messages once it has passed. */
   lingers?: boolean;
   retry?: { times: number; delayMs: number };
   fault?: Fault;

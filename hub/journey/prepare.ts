@@ -19,7 +19,6 @@ import { tried } from '../../shared/tried.ts';
 import type { Scope } from '../language/expression.ts';
 import type { Moment } from '../language/moment.ts';
 import { isGenerated, resolve, resolveInputs } from '../language/template.ts';
-import { watchesOf } from './check-wrote.ts';
 import { DEVICE_HINT, onDevices } from './devices.ts';
 import { type Journey, loadSetups } from './load.ts';
 import { layerStepsOf, outlineOf, type Plan, type RunRequest } from './plan.ts';
@@ -31,6 +30,7 @@ import { readStorageState } from './storage-state.ts';
 import { type DeclaredSystem, withoutOutsideKeys } from './systems.ts';
 import { parseAt } from './validate.ts';
 import type { Variables } from './variables.ts';
+import { watchesOf } from './watches.ts';
 
 export interface PrepareOptions {
   catalog: Catalog;

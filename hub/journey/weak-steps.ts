@@ -1,5 +1,5 @@
 /** Warnings about a step whose checks, as written, may hold whatever the system does. */
-import { isObject, type Json, type Path, scalarsOf } from '../../shared/json.ts';
+import { isObject, type Json, type Path, scalarsOf, valueAt } from '../../shared/json.ts';
 import type { LayerManifest, StepTraits } from '../../shared/manifest.ts';
 import { tried } from '../../shared/tried.ts';
 import { parseExpression } from '../language/expression.ts';
@@ -79,6 +79,18 @@ export function warnOfIdleWait(
         'Say with `expect` or `assert` what to wait for.',
       );
   }
+}
+
+/** A message is sent in the background, so none has come yet whether or not one is on its way. */
+export function warnOfHastyNone(part: SourcePart, { expect, holds }: LayerKeys): void {
+  if (holds === undefined && valueAt(expect, ['count']) === 0)
+    part
+      .key('expect', 'count')
+      .warn(
+        'hasty-none',
+        'This holds at once, though a message may be on its way.',
+        'Add `holds: 2s`, to go on listening.',
+      );
 }
 
 const namesUsed = new WeakMap<Source, Set<Json | undefined>>();

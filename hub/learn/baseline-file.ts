@@ -1,4 +1,5 @@
 /** The text of `NAME.baseline.json`, which changes only where the journey or its systems have. */
+import { isDeepStrictEqual } from 'node:util';
 import type { SavedBaseline } from '../../shared/saved-baseline.ts';
 import { type Baseline, baselineOf } from '../baseline/baseline.ts';
 import type { Departure } from '../baseline/departure.ts';
@@ -21,7 +22,12 @@ export function baselineText(runs: RunLog[], { plan, part }: Journey): string {
   const saved = Object.entries(steps).map(([id, usual]) => {
     const kept = old && Object.hasOwn(old.steps, id) && !outdated.includes(id) ? old.steps[id] : undefined;
     const written = fingerprintOfStep(id, [...plan.body.steps, ...plan.body.finally]) ?? '';
-    return [id, kept?.rows === usual.rows ? kept : savedStepOf(usual, written)] as const;
+    return [
+      id,
+      kept && isDeepStrictEqual([kept.rows, kept.listened], [usual.rows, usual.listened])
+        ? kept
+        : savedStepOf(usual, written),
+    ] as const;
   });
   const about = { format: 1, written: fingerprintOf(part.value ?? null), runs: old?.runs ?? runs.length, inputs };
   return `${laidOut(JSON.parse(JSON.stringify({ ...about, steps: Object.fromEntries(saved) })), 0)}\n`;
@@ -40,7 +46,7 @@ function outdatedSteps(saved: SavedBaseline, graphs: Graph[]): string[] {
 
 /** What comes back holds other records too, which move on between one lesson and the next. */
 function isTheRunsOwn(stage: Departure['stage'], about: Departure['about']): boolean {
-  return about === 'row' || stage === 'sent';
+  return about === 'row' || stage === 'sent' || stage === 'published';
 }
 
 function laidOut(value: unknown, depth: number): string {

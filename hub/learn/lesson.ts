@@ -63,6 +63,14 @@ function runsFor(cases: number, runs = RUNS): number {
   return Math.max(runs, cases);
 }
 
+/** The last step's messages come after it has ended. */
+function patient(request: RunRequest): RunRequest {
+  if (!request.watches?.some(({ messages }) => messages)) return request;
+  const plan = structuredClone(request.plan);
+  Object.assign(layerStepsOf(plan.body.steps).at(-1) ?? {}, { lingers: true });
+  return { ...request, plan };
+}
+
 export async function learn({
   journey,
   cases,
@@ -73,7 +81,7 @@ export async function learn({
 }: LessonOptions): Promise<Lesson | { failed: Verdict }> {
   const passes: RunLog[] = [];
   const runOnce = async (from: Runnable['cases'], isTrial: boolean): Promise<[Verdict, RunLog]> => {
-    const { verdict, readLog } = await run((from[passes.length % from.length] as () => RunRequest)());
+    const { verdict, readLog } = await run(patient((from[passes.length % from.length] as () => RunRequest)()));
     const log = runLogOf(await readLog());
     onRun?.(verdict, isTrial);
     if (verdict.outcome === 'passed') passes.unshift(log);
@@ -86,7 +94,7 @@ export async function learn({
 
   const { file, text: written } = journey.part.source;
   const unwatched = passes.every(({ steps }) => steps.every(({ footprints }) => footprints.length === 0));
-  const doubts: Doubts = { tables: new Set(), calls: new Set(), values: new Set() };
+  const doubts: Doubts = { tables: new Set(), calls: new Set(), messages: new Set(), values: new Set() };
   for (let trial = 1; ; trial++) {
     const proposal = propose(passes, journey.part.value as JsonObject, written, doubts);
     if (isEmpty(proposal) || isCodeFile(file)) return { proposal, unwatched, baseline: baselineText(passes, journey) };

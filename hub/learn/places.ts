@@ -5,6 +5,7 @@ import { isObject, type Json, type Path, type Scalar, scalarsOf, textOf } from '
 import { marksIn } from '../../shared/masking/marks.ts';
 import { withoutExchange } from '../log/fields.ts';
 import type { RowNode } from '../log/graph.ts';
+import { framesOf } from '../log/messages.ts';
 import { lastSeen, resultOf, type StepLog } from '../log/run-log.ts';
 import { StubbedAnswers } from '../log/stubbed-answers.ts';
 import type { Pass } from './passes.ts';
@@ -58,7 +59,10 @@ function inResult(step: StepLog): Place[] {
   if (!isObject(result)) return [];
   const layer = lastSeen(step, 'screen').length > 0 ? 'shown' : step.layer;
   const repeats = (key: string): boolean =>
-    repeatsAnswer(key, result) || (key === 'rows' && result.count === 1 && 'row' in result);
+    repeatsAnswer(key, result) ||
+    (key === 'messages' && step.receives !== undefined) ||
+    (key === 'frames' && framesOf(step).length > 0) ||
+    (key === 'rows' && result.count === 1 && 'row' in result);
   const own = Object.entries(result)
     .filter(([key]) => !ENVELOPE.has(key) && !repeats(key))
     .map(([key, value]) => [key, withoutExchange(value)]);

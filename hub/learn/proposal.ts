@@ -1,9 +1,10 @@
 /** The checks that a journey lacks, and that held in each of its passing runs. */
-import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf } from '../../shared/json.ts';
+import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf, valueAt } from '../../shared/json.ts';
 import { failedChecks, type RunLog } from '../log/run-log.ts';
 import { learnCalls } from './calls.ts';
 import { learnFacts } from './facts.ts';
 import { Material } from './material.ts';
+import { learnFrames, learnMessageSteps, type NewStep } from './messages.ts';
 import { Pass, type Passes } from './passes.ts';
 import { learnWrote } from './rows.ts';
 import { unstoredIn } from './unstored.ts';
@@ -11,6 +12,8 @@ import { unstoredIn } from './unstored.ts';
 export interface Proposal {
   /** `path` is the step's within the journey. */
   steps: { id: string; path: Path; checks: JsonObject }[];
+  /** Steps that receive messages. `path` is that of the step at the top of the journey which each is to follow. */
+  added: { path: Path; step: NewStep['step'] }[];
   agree: JsonObject;
   /** Tables that change by themselves, and are let be. */
   restless: string[];
@@ -23,6 +26,8 @@ export interface Doubts {
   tables: Set<string>;
   /** As `STEP KEY`. */
   calls: Set<string>;
+  /** The ids of new steps, and of those whose frames were checked. */
+  messages: Set<string>;
   /** The values of facts. */
   values: Set<string>;
 }
@@ -40,18 +45,32 @@ export function propose(runs: RunLog[], journey: JsonObject, written: string, do
   const steps = own.flatMap(({ id, path, step }) => {
     const calls = 'calls' in step ? undefined : learnCalls(id, material, (key) => doubts.calls.has(`${id} ${key}`));
     const wrote = 'wrote' in step ? undefined : learnWrote(id, material);
-    return calls || wrote ? { id, path, checks: { ...(calls && { calls }), ...(wrote && { wrote }) } } : [];
+    const expect = 'expect' in step || doubts.messages.has(id) ? undefined : learnFrames(id, material);
+    const checks = { ...(calls && { calls }), ...(wrote && { wrote }), ...(expect && { expect }) };
+    return Object.keys(checks).length > 0 ? { id, path, checks } : [];
   });
+  const top = Array.isArray(journey.steps) ? journey.steps : [];
+  const added = learnMessageSteps(material, new Set(written.match(/\w+/g)), doubts.messages).flatMap(
+    ({ after, step }) => {
+      // A step within a `use`, an `each` or a `parallel` is followed once all of that has ended.
+      const id = after.replace(/[.[].*/, '');
+      const at = top.findIndex(
+        (one) => valueAt(one, ['id']) === id || stepsIn([one], []).some((inner) => inner.id === id),
+      );
+      return at < 0 ? [] : { path: ['steps', at], step };
+    },
+  );
   return {
     steps,
+    added,
     agree: newFacts(material, journey.agree, doubts),
     restless: [...material.restless].sort(),
     unstored: steps.flatMap(({ id, checks }) => (checks.wrote ? unstoredIn(id, passes[0]) : [])),
   };
 }
 
-export function isEmpty({ steps, agree }: Proposal): boolean {
-  return steps.length + Object.keys(agree).length === 0;
+export function isEmpty({ steps, added, agree }: Proposal): boolean {
+  return steps.length + added.length + Object.keys(agree).length === 0;
 }
 
 /** Those that the file itself holds, and that run once. */
@@ -90,11 +109,15 @@ function newFacts(material: Material, existing: Json | undefined, doubts: Doubts
 
 /** Notes which of the proposed checks a run did not pass. False if it failed on anything else. */
 export function noteDoubts({ steps, facts }: RunLog, proposal: Proposal, doubts: Doubts): boolean {
-  const before = doubts.tables.size + doubts.calls.size + doubts.values.size;
+  const count = (): number => Object.values(doubts).reduce((sum: number, { size }: Set<string>) => sum + size, 0);
+  const before = count();
   for (const step of steps) {
+    const isNew = proposal.added.some((one) => one.step.id === step.id);
+    if (isNew && step.ended?.outcome === 'failed' && !step.ended.afterSkip) doubts.messages.add(step.id);
     const checks = proposal.steps.find(({ id }) => id === step.id)?.checks ?? {};
     for (const { from, path } of failedChecks(step).filter((check) => check.from in checks)) {
       if (from === 'calls') doubts.calls.add(`${step.id} ${path[0]}`);
+      else if (from === 'expect') doubts.messages.add(step.id);
       else doubts.tables.add(String(path[path[0] === '$only' ? 1 : 0]));
     }
   }
@@ -103,5 +126,5 @@ export function noteDoubts({ steps, facts }: RunLog, proposal: Proposal, doubts:
     if (fact.outcome !== 'agreed')
       for (const [value, [key]] of scalarsOf(proposal.agree[fact.name]))
         if (key === 'values') doubts.values.add(textOf(value));
-  return doubts.tables.size + doubts.calls.size + doubts.values.size > before;
+  return count() > before;
 }

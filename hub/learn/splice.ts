@@ -1,5 +1,5 @@
 /** Puts a proposal into a journey's text. The text is spliced, not printed anew, so that all else in it stays. */
-import { isMap, isNode, isScalar, isSeq, type Node, parseDocument, type YAMLMap } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, type Node, parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/json.ts';
 import type { Proposal } from './proposal.ts';
 
@@ -14,15 +14,44 @@ interface Insertion {
 }
 
 /** A step that is only an alias has no text of its own, and is left as it is. */
-export function spliced(text: string, { steps, agree }: Proposal, isJson: boolean): string {
+export function spliced(text: string, { steps, added, agree }: Proposal, isJson: boolean): string {
   const document = parseDocument(text, { uniqueKeys: false });
   const facts = document.get('agree', true);
   const additions: [unknown, JsonObject][] = steps.map(({ path, checks }) => [document.getIn(path, true), checks]);
-  if (Object.keys(agree).length > 0) additions.push(facts ? [facts, agree] : [document.contents, { agree }]);
-  const insertions = additions.flatMap(([map, keys]) => (isMap(map) ? insertionInto(map, keys, text, isJson) : []));
-  return insertions
+  const own: typeof additions =
+    Object.keys(agree).length === 0 ? [] : [facts ? [facts, agree] : [document.contents, { agree }]];
+  const list = document.get('steps', true);
+  const items = isSeq(list)
+    ? added.map(({ path, step }) => insertionAfter(list, Number(path[1]), step, text, isJson))
+    : [];
+  const into = (some: typeof additions): Insertion[] =>
+    some.flatMap(([map, keys]) => (isMap(map) ? insertionInto(map, keys, text, isJson) : []));
+  // All three may go to the end of the last step: its own keys first, then the steps after it, then the journey's keys.
+  return [...into(additions), ...items, ...into(own)]
     .toSorted((a, b) => a.at - b.at)
-    .reduceRight((rest, { at, text: added }) => rest.slice(0, at) + added + rest.slice(at), text);
+    .reduceRight((rest, { at, text: more }) => rest.slice(0, at) + more + rest.slice(at), text);
+}
+
+/** As it would stand in a list of steps. */
+export function yamlOfStep(step: JsonObject, margin = ''): string {
+  return `${margin}- ${yamlOf(step, margin + INDENT).trimStart()}`;
+}
+
+function insertionAfter(list: YAMLSeq, index: number, step: JsonObject, text: string, isJson: boolean): Insertion {
+  const item = list.items[index] as Node;
+  const marginAt = (at: number): string => /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', at - 1) + 1))?.[0] ?? '';
+  if (list.flow) {
+    const margin = marginAt(item.range?.[0] ?? 0);
+    return { at: endOf(item), text: `,\n${margin}${isJson ? stringifyJson(step, INDENT, margin) : flowOf(step)}` };
+  }
+  const gap = /\n\s*\n\s*- /.test(text.slice(list.range?.[0], endOf(list))) ? '\n' : '';
+  return { at: lineEndAfter(item, text), text: `\n${gap}${yamlOfStep(step, marginAt(list.range?.[0] ?? 0))}` };
+}
+
+/** After a block's last line, with that line's comment, and before any comment on what follows. */
+function lineEndAfter(node: unknown, text: string): number {
+  const lineEnd = text.indexOf('\n', text.slice(0, endOf(node)).trimEnd().length);
+  return lineEnd < 0 ? text.length : lineEnd;
 }
 
 /** As it would stand in a file. */
@@ -49,11 +78,8 @@ function insertionInto(map: YAMLMap, keys: JsonObject, text: string, isJson: boo
     const at = last ? endOf(last.value ?? last.key) : start + 1;
     return { at, text: (last ? comma : '') + pairs.join(comma) };
   }
-  // It goes after the map's last line, with that line's comment, and before any comment on what follows.
-  const end = text.slice(0, endOf(map)).trimEnd().length;
-  const lineEnd = text.indexOf('\n', end);
   const gap = margin === '' && /\n\n\S/.test(text) ? '\n' : '';
-  return { at: lineEnd < 0 ? text.length : lineEnd, text: `\n${gap}${yamlOf(keys, margin)}` };
+  return { at: lineEndAfter(map, text), text: `\n${gap}${yamlOf(keys, margin)}` };
 }
 
 /** A block's own range takes in the comments that follow it. */

@@ -1,24 +1,27 @@
 /** A lesson in words, for a person or a model. */
-import { isObject, type JsonObject } from '../../shared/json.ts';
+import { isObject, type JsonObject, valueAt } from '../../shared/json.ts';
 import { listOf, plural, show } from '../../shared/text.ts';
 import type { Lesson } from './lesson.ts';
 import { isEmpty, type Proposal } from './proposal.ts';
-import { yamlOf } from './splice.ts';
+import { yamlOf, yamlOfStep } from './splice.ts';
 
-export function proposalText({ steps, agree }: Proposal): string {
+export function proposalText({ steps, added, agree }: Proposal): string {
   const parts = steps.map(({ id, checks }) => `# ${id}\n${yamlOf(checks)}`);
-  return [...parts, ...(Object.keys(agree).length > 0 ? [yamlOf({ agree })] : [])].join('\n\n');
+  const more = added.map(({ step }) => `# a new step\n${yamlOfStep(step)}`);
+  return [...parts, ...more, ...(Object.keys(agree).length > 0 ? [yamlOf({ agree })] : [])].join('\n\n');
 }
 
 /** How many checks there are of each sort, and what was left out. */
 export function summaryOf({ proposal, unwatched }: Lesson): string {
-  const { steps, agree, restless, unstored } = proposal;
+  const { steps, added, agree, restless, unstored } = proposal;
   const entries = (key: string): unknown[] =>
     steps.flatMap(({ checks }) => Object.values((checks[key] ?? {}) as JsonObject));
   const tables = entries('wrote').filter((changes) => isObject(changes) && Object.keys(changes).length > 0);
+  const messages = added.length + entries('expect').flatMap((frames) => valueAt(frames, ['$contains'])).length;
   const counts = [
     plural(entries('calls').length, 'call'),
     plural(tables.length, "table's rows", "tables' rows"),
+    ...(messages > 0 ? [plural(messages, 'message')] : []),
     plural(Object.keys(agree).length, 'fact'),
   ];
   return [

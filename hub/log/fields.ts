@@ -15,8 +15,8 @@ import type { Call } from '../../shared/observation.ts';
 import { omittedAt, trueLength } from '../../shared/outline.ts';
 import { decimalOf } from '../language/numbers.ts';
 
-/** The way that a value takes: a person types it, a page sends it, the system stores it, and it comes back. */
-export type Stage = 'typed' | 'sent' | 'stored' | 'answered' | 'read' | 'shown';
+/** The way that a value takes: a person types it, a page sends it, the system stores and publishes it, and it comes back. */
+export type Stage = 'typed' | 'sent' | 'stored' | 'published' | 'answered' | 'read' | 'shown';
 
 /**
  * What of its holder a value is. `field`: of a body, a row or a result. `length` and `object`: a list or a map within

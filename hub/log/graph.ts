@@ -1,5 +1,5 @@
 /**
- * A run's evidence as one graph. Its nodes are actions, calls, rows, results, screens and errors, in the order in which
+ * A run's evidence as one graph. Its nodes are actions, calls, rows, messages, results, screens and errors, in the order in which
  * they came about. An action sets off calls, a call leads to its next hop and to rows, a row holds keys to others, and
  * any two nodes may carry the same value.
  */
@@ -7,10 +7,12 @@ import { endpointOf } from '../../shared/endpoint.ts';
 import { keyedTo, type Link } from '../../shared/footprint.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { isObject, type Json, textOf } from '../../shared/json.ts';
+import { topicOf } from '../../shared/message.ts';
 import { isWrite, type SeenCall, urlOf } from './calls.ts';
 import { type Field, fieldsIn, fieldsOfCall, fieldsOfRow, isScript, withoutExchange } from './fields.ts';
 import { rowsOf, type SeenRow } from './footprints.ts';
 import { generatedBy } from './generated.ts';
+import { fieldsOfMessage, framesOf, messagesOf, type SeenMessage } from './messages.ts';
 import { judgedAt, lastSeen, resultOf, type RunLog, type Seen, type StepLog } from './run-log.ts';
 import { canonical, frameOf, isDistinctive, likenessOf, numberOf } from './values.ts';
 
@@ -50,6 +52,14 @@ export interface RowNode extends NodeBase {
   links: (Link & { value: Json })[];
 }
 
+export interface MessageNode extends NodeBase {
+  kind: 'message';
+  message: SeenMessage;
+  /** The call that is likeliest to have set off a system's message; the action before a page's frame. */
+  call?: CallNode;
+  action?: ActionNode;
+}
+
 export interface ResultNode extends NodeBase {
   kind: 'result';
 }
@@ -68,7 +78,7 @@ export interface ScreenNode extends NodeBase {
   screen?: Seen<'screen'>;
 }
 
-export type Node = ActionNode | CallNode | RowNode | ResultNode | ErrorNode | ScreenNode;
+export type Node = ActionNode | CallNode | RowNode | MessageNode | ResultNode | ErrorNode | ScreenNode;
 
 export interface Value extends Field {
   node: Node;
@@ -181,7 +191,7 @@ export class Graph {
   #addStep(step: StepLog): void {
     const start = this.nodes.length;
     const ref = this.runLog.header.ref.toUpperCase();
-    const timed = [...lastSeen(step, 'action'), ...callsIn(step), ...errorsIn(step)]
+    const timed = [...lastSeen(step, 'action'), ...callsIn(step), ...framesOf(step), ...errorsIn(step)]
       .map((seen) => ({
         seen,
         at: seen.kind === 'server-log' ? Infinity : 'startedAt' in seen ? seen.startedAt : seen.at,
@@ -211,16 +221,18 @@ export class Graph {
         );
         if (from) from.to = node;
         if (seen.chain) hops.set(seen.chain.id, node);
-      } else {
+      } else if (seen.kind === 'message') this.#addMessage(step, seen).action = action;
+      else {
         const text = seen.kind === 'page-error' ? seen.message : seen.text;
         const group = `${seen.kind} ${frameOf(this.impersonal(text.split('\n', 1)[0] ?? '')).slice(0, 200)}`;
         this.#add<ErrorNode>({ ...base, kind: 'error', group, seen, text, action }, []);
       }
     }
-    this.#addRows(
-      step,
-      this.nodes.slice(start).filter((node) => node.kind === 'call'),
-    );
+    const calls = this.nodes.slice(start).filter((node) => node.kind === 'call');
+    this.#addRows(step, calls);
+    const messages = messagesOf(step).map((seen) => this.#addMessage(step, seen));
+    const writers = messages.length > 0 ? writersAmong(calls) : [];
+    for (const node of messages) node.call = senderOf(node, writers);
     this.#addOutcome(step, ref);
     const nodes = this.nodes.slice(start);
     this.#byStep.set(step, groupBy(nodes, ({ kind }): Node['kind'] | undefined => kind).set(undefined, nodes));
@@ -244,15 +256,18 @@ export class Graph {
     });
     const candidates = rows.length > 0 ? writersAmong(calls) : [];
     for (const node of rows) {
-      const stored = node.values.filter(({ aspect, spelling }) => aspect === 'field' && isDistinctive(spelling));
-      const shares = candidates.map(
-        ({ sent }) => stored.filter(({ spelling }) => sent.has(likenessOf(spelling))).length,
-      );
-      node.call = candidates[shares.indexOf(Math.max(...shares))]?.node;
+      node.call = senderOf(node, candidates);
       node.call?.rows.push(node);
       if (node.call) node.order = node.call.order + AFTER_REQUEST.rows;
       for (const value of node.values) value.order = node.order;
     }
+  }
+
+  #addMessage(step: StepLog, message: SeenMessage): MessageNode {
+    const { system, sent, content, seq } = message;
+    const group = `${system ?? (sent ? 'page sent' : 'page got')}: ${frameOf(this.impersonal(topicOf(content)))}`;
+    const fields = fieldsOfMessage(content, this.runLog.header.ref.toUpperCase(), (text) => this.impersonal(text));
+    return this.#add<MessageNode>({ kind: 'message', step, seq, group, message }, fields);
   }
 
   #addOutcome(step: StepLog, ref: string): void {
@@ -261,10 +276,15 @@ export class Graph {
     if (screen) this.#add<ScreenNode>({ kind: 'screen', step, seq: screen.seq, group: 'screen', screen, appeared }, []);
     const result = resultOf(step);
     const repeatsCall = isObject(result) && 'status' in result;
+    // Messages and frames are nodes of their own.
+    const isRepeated = (key: string): boolean =>
+      (repeatsCall && ANSWER.has(key)) ||
+      (step.receives !== undefined && key.startsWith('message')) ||
+      (key === 'frames' && framesOf(step).length > 0);
     const own = isObject(result)
       ? Object.fromEntries(
           Object.entries(result)
-            .filter(([key]) => !ENVELOPE.has(key) && !(repeatsCall && ANSWER.has(key)))
+            .filter(([key]) => !ENVELOPE.has(key) && !isRepeated(key))
             .map(([key, value]) => [key, withoutExchange(value)]),
         )
       : result;
@@ -316,8 +336,20 @@ function typedIn({ value, field }: Seen<'action'>): Field[] {
   return given.map((one, at) => ({ stage: 'typed', aspect: 'field', path, place: String(at), value: one }));
 }
 
+interface Writer {
+  node: CallNode;
+  sent: Set<string>;
+}
+
+/** The one that had the most of a row's or a message's values. */
+function senderOf({ values }: Node, writers: Writer[]): CallNode | undefined {
+  const held = values.filter(({ aspect, spelling }) => aspect === 'field' && isDistinctive(spelling));
+  const shares = writers.map(({ sent }) => held.filter(({ spelling }) => sent.has(likenessOf(spelling))).length);
+  return writers[shares.indexOf(Math.max(...shares))]?.node;
+}
+
 /** The calls that may have written a step's rows, the likeliest first: a write that was answered well, to the last action. */
-function writersAmong(calls: CallNode[]): { node: CallNode; sent: Set<string> }[] {
+function writersAmong(calls: CallNode[]): Writer[] {
   const own = calls.filter(({ ours, call }) => ours && call.by !== 'asset');
   const writes = own.filter((node) => node.writes);
   const isSound = ({ call: { status = 500 } }: CallNode): number => Number(status < 400);

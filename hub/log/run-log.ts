@@ -43,6 +43,8 @@ export interface RunLog {
   spans: EventOf<'span-received'>[];
   /** Under the fault `rivals`: whether the raced step passed in the other run. */
   rivalPassed?: boolean;
+  /** For each system that sends messages: until when it was listened to, and whether some may not be in the log. */
+  listened: Map<string, { until: number; untold: boolean; broken: boolean }>;
   /** It waits for a person. */
   paused?: EventOf<'run-paused'>;
   /** A person has helped it past a failure. */
@@ -64,6 +66,7 @@ export function runLogOf(log: readonly LoggedEvent[]): RunLog {
     facts: [],
     findings: [],
     spans: [],
+    listened: new Map(),
     lastAt: first.at,
   };
   for (const event of log) extendRunLog(runLog, event);
@@ -86,6 +89,7 @@ export function extendRunLog(runLog: RunLog, event: LoggedEvent): void {
   } else if (event.type === 'fact-judged') runLog.facts.push(event);
   else if (event.type === 'finding-published') runLog.findings.push(event);
   else if (event.type === 'span-received') runLog.spans.push(event);
+  else if (event.type === 'look-ended') noteListened(runLog, event);
   else if (event.type === 'locks-awaited') runLog.awaitsLocks = event;
   else if (event.type === 'locks-taken') {
     runLog.awaitsLocks = undefined;
@@ -107,6 +111,16 @@ export function extendRunLog(runLog: RunLog, event: LoggedEvent): void {
 /** Without a setup's hold, which is other runs' time. */
 export function durationOf({ startedAt, lastAt, held }: RunLog, now = lastAt): number {
   return now - startedAt - (held ? (held.to ?? now) - held.from : 0);
+}
+
+function noteListened({ listened }: RunLog, { listened: look, problem, at }: EventOf<'look-ended'>): void {
+  if (!look) return;
+  const { untold = false, broken = false } = listened.get(look.system) ?? {};
+  listened.set(look.system, {
+    until: at,
+    untold: untold || look.untold !== undefined,
+    broken: broken || problem !== undefined,
+  });
 }
 
 /** What is done again takes the place of what was done before. */

@@ -6,6 +6,7 @@ import type { SeenCall } from './calls.ts';
 import { keysOf, namedIn, partsChecked, partUsed, textsOf, valuesChecked, valuesIn } from './checked.ts';
 import { credentialsSent } from './credentials.ts';
 import type { CallNode, Graph, RowNode } from './graph.ts';
+import { messagesOf, missesOf, type SeenMessage, soughtBy } from './messages.ts';
 import { sqlOf, tablesIn } from './mismatches.ts';
 import { checksOf, resultOf, type StepLog } from './run-log.ts';
 import { StubbedAnswers } from './stubbed-answers.ts';
@@ -136,12 +137,13 @@ export class Verification {
     // A system's answer is its own word, unless the rows bear it out.
     const answered = new Set(rows.length > 0 && !step.claim ? valuesChecked(step).flatMap(termsSought) : []);
     const lastSent = this.#sessionsSent(step);
+    const received = this.#receiversOf(step);
     const layers = [...ofResult];
     for (const write of writes) {
       const { call, carried, made, session, stored } = write;
       const wroteHolds = rows.length > 0 ? (call?.rows ?? rows).some(isNamed) : tables.size > 0;
       const own = [
-        ...(write === main ? ofResult : []),
+        ...(write === main ? [...ofResult, ...received] : []),
         ...(wroteHolds ? [FOOTPRINT] : []),
         ...(stored.some((term) => answered.has(term)) ? [step.layer] : []),
         ...this.#sought.of(carried),
@@ -158,6 +160,18 @@ export class Verification {
     this.#ofReads.set(step, ofResult);
     this.#ofSteps.set(step, [...new Set(layers)]);
     if (sound.length > 0 && layers.length === 0 && !expectedAnError(step)) this.unverified.push(step);
+  }
+
+  /** The layers of the later steps that picked one of its messages. */
+  #receiversOf(step: StepLog): string[] {
+    const messages = messagesOf(step);
+    if (messages.length === 0) return [];
+    return this.#graph.steps.flatMap((later) => {
+      const pattern = later.reached.seq > step.reached.seq && counts(later) ? soughtBy(later) : undefined;
+      const isPicked = ({ system, content }: SeenMessage): boolean =>
+        pattern !== undefined && system === later.system && missesOf(pattern, content).length === 0;
+      return messages.some(isPicked) ? later.layer : [];
+    });
   }
 
   /** The layers that read the row back as this step left it. Steps are asked about last first. */

@@ -6,7 +6,7 @@ import type { Json, JsonObject } from '../../shared/json.ts';
 import type { LayerManifest } from '../../shared/manifest.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { suggest, truncate } from '../../shared/text.ts';
-import { watchesOf } from '../journey/check-wrote.ts';
+import { watchedDatabases } from '../journey/watches.ts';
 import { outsideManifest } from '../journey/compile-layer-step.ts';
 import { isInside } from '../journey/confine.ts';
 import { findJourneys, JOURNEY_FILE } from '../journey/discover.ts';
@@ -59,9 +59,9 @@ export class ClientProject {
   get databases(): { watched: string[]; unwatched: string[] } {
     const { config, catalog } = this.project;
     const watchable = [...config.systems.values()].filter(({ settings }) =>
-      catalog.layers.some(({ system }) => system?.watch && system.fits(settings)),
+      catalog.layers.some(({ system }) => system?.watch && system.fits(settings) && !system.watch(settings)?.messages),
     );
-    const watched = watchesOf(watchable, catalog).map(({ system }) => system);
+    const watched = watchedDatabases(watchable, catalog).map(({ system }) => system);
     return { watched, unwatched: watchable.map(({ name }) => name).filter((name) => !watched.includes(name)) };
   }
 

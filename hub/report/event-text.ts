@@ -4,6 +4,7 @@ import type { LoggedEvent } from '../../shared/events.ts';
 import type { Call, Observation } from '../../shared/observation.ts';
 import { plural, show } from '../../shared/text.ts';
 import { gistOfPage } from './bodies.ts';
+import { describeMessage } from './message-text.ts';
 import { describeCells, describeFootprint } from './row-text.ts';
 
 export const LINE_LIMIT = 300;
@@ -35,8 +36,9 @@ export function describeEvent(event: LoggedEvent): Lines {
     case 'footprint-taken':
       return describeFootprint(event.footprint);
     case 'footprint-awaited':
-      return ['waits for a look at the database'];
+      return ['waits for a look at the watched systems'];
     case 'look-ended':
+      if (event.listened) return [`the hub asked for the messages of ${event.listened.system}`, event.problem];
       return [`the hub looked at the database ${event.step.replace(/^@footprint:/, '')}`, event.problem];
     case 'fact-judged': {
       const { name, outcome, values } = event.fact;
@@ -90,6 +92,8 @@ function describeObservation(seen: Observation): Lines {
       const [first, ...more] = seen.text.split('\n').filter((line) => line.trim() !== '');
       return [`${seen.source} logged (${seen.level}): ${first}`, ...more];
     }
+    case 'message':
+      return describeMessage(seen);
     case 'artifact':
       return [`kept ${seen.name}`];
     default:

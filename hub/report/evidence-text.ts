@@ -3,10 +3,12 @@ import { formatDuration } from '../../shared/duration.ts';
 import type { LoggedEvent } from '../../shared/events.ts';
 import { plain, truncate } from '../../shared/text.ts';
 import { othersOf, rowsOf, unseenOf } from '../log/footprints.ts';
+import { messagesOf } from '../log/messages.ts';
 import { runLogOf, type Seen, type StepLog } from '../log/run-log.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { chainOf, serverErrorsOf, stepNamedBy, writesOf } from './doings.ts';
 import { describeEvent, describeSent, LINE_LIMIT } from './event-text.ts';
+import { describeMessage } from './message-text.ts';
 import { describeOthers, describeRow, describeUnseen } from './row-text.ts';
 import type { Colors } from './terminal-text.ts';
 
@@ -43,7 +45,7 @@ export function evidenceLines({ cause, findings }: Verdict, log: readonly Logged
 
 /** All that one step did and saw. */
 export function stepEvidenceLines(step: StepLog, log: readonly LoggedEvent[], colors: Colors): string[] {
-  const led = new Set([...writesOf(step), ...serverErrorsOf(step)].map(({ seq }) => seq));
+  const led = new Set([...writesOf(step), ...messagesOf(step), ...serverErrorsOf(step)].map(({ seq }) => seq));
   const isAsset = (seen: Seen): boolean => seen.kind === 'call' && seen.by === 'asset' && (seen.status ?? 400) < 400;
   const seqs = new Set([...step.observations.filter((seen) => !isAsset(seen)), ...step.attempts].map(({ seq }) => seq));
   const rest = log.filter(({ seq }) => (seqs.has(seq) && !led.has(seq)) || seq === step.ended?.seq);
@@ -89,13 +91,23 @@ export function doneLines(step: StepLog, most: number, colors: Colors): string[]
     return [cut(`${name} → ${answers.join(' → ')}`), ...(sent ? [`  ${colors.dim(cut(sent))}`] : [])];
   });
   const rows = some(rowsOf(step), 'rows', (row) => [cut(describeRow(row))]);
+  const messages = some(messagesOf(step), 'messages', (seen) => {
+    const [head, said] = describeMessage(seen);
+    return [cut(head), ...(said ? [`  ${colors.dim(cut(said))}`] : [])];
+  });
   const notes = [...othersOf(step).map(describeOthers), ...unseenOf(step).map(describeUnseen)];
   const errors = some(serverErrorsOf(step), 'errors', ({ source, text }) => {
     const [first, ...more] = text.split('\n').filter((line) => line.trim() !== '');
     const rest = more.slice(0, most - 1).map((line) => `  ${colors.dim(cut(line.trim()))}`);
     return [colors.red(cut(`${source} logged: ${first}`)), ...rest];
   });
-  const lines = [...writes, ...rows, ...errors, ...some(notes, 'notes', (note) => [colors.dim(cut(note))])];
+  const lines = [
+    ...writes,
+    ...rows,
+    ...messages,
+    ...errors,
+    ...some(notes, 'notes', (note) => [colors.dim(cut(note))]),
+  ];
   return lines.map((line) => `      ${line}`);
 }
 

@@ -26,9 +26,9 @@ export function describeCause({ cause }: Pick<Verdict, 'cause'>): string | undef
 
 /** `POST /api/pay · total · orders.total` */
 export function describeLocation({ cause }: Verdict): string | undefined {
-  const { call, field, table, column, script, element } = cause?.location ?? {};
+  const { call, message, field, table, column, script, element } = cause?.location ?? {};
   const stored = [table, column].filter(Boolean).join('.');
-  return [call, field, stored, script, element].filter(Boolean).join(' · ') || undefined;
+  return [call, message, field, stored, script, element].filter(Boolean).join(' · ') || undefined;
 }
 
 export function placeOfStep({ steps }: Verdict, id: string | undefined): Place | undefined {

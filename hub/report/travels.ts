@@ -2,6 +2,7 @@
 import { isAnswerKey } from '../../shared/call-bodies.ts';
 import { valuesOf } from '../../shared/footprint.ts';
 import type { Path, Scalar } from '../../shared/json.ts';
+import { messageName } from '../../shared/message.ts';
 import type { ObservationOf } from '../../shared/observation.ts';
 import { truncate } from '../../shared/text.ts';
 import { nameOf as nameOfCall, urlOf } from '../log/calls.ts';
@@ -10,7 +11,18 @@ import { judgedAt, resultOf, type RunLog, type Seen, type StepLog } from '../log
 import { answeredFields, type Field, fieldsIn, sentFields } from './bodies.ts';
 import { isSame, nameOf, placesIn, type Value, valueOf } from './values.ts';
 
-const WAYS = ['typed', 'sent', 'stored', 'replaced', 'deleted', 'answered', 'logged', 'shown', 'read'] as const;
+const WAYS = [
+  'typed',
+  'sent',
+  'stored',
+  'replaced',
+  'deleted',
+  'published',
+  'answered',
+  'logged',
+  'shown',
+  'read',
+] as const;
 
 export interface Stop {
   step: string;
@@ -85,6 +97,7 @@ function spotsOf(step: StepLog): Spot[] {
       ({ path: [first] }) =>
         !ENVELOPE.has(first) &&
         first !== 'row' &&
+        !(first === 'messages' && step.receives !== undefined) &&
         !(asked && (isAnswerKey(first) || first === 'fault' || first === 'status')),
     )
     .map(({ name, path, value }): Spot => ({ way: 'read', where: name, seq: judgedAt(step), value, path }));
@@ -126,6 +139,18 @@ function spotsIn(seen: Seen): Spot[] {
         ...within('sent', [...fieldsIn(query), ...sentFields(seen)]),
         ...within('answered', answeredFields(seen)),
       ];
+    }
+    case 'message': {
+      const { headers: _headers, ...content } = seen.content;
+      const way = seen.system === undefined ? (seen.sent ? 'sent' : 'answered') : 'published';
+      const where = messageName(content);
+      return fieldsIn(content).map(({ name, path, value }) => ({
+        way,
+        where: `${name} in ${where}`,
+        seq,
+        value,
+        path,
+      }));
     }
     case 'appeared':
       return lines(seen.lines);

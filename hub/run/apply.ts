@@ -196,6 +196,10 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
         work.lease?.whole.push(event.observation);
       // The hub heard it, not the agent.
       if (event.observation.kind === 'server-log') return;
+      if (event.observation.kind === 'message' && event.observation.system !== undefined) {
+        work.messages++;
+        return;
+      }
       if (work.lease && !('proxy' in event.observation && event.observation.proxy)) work.lease.observations++;
       if (event.observation.kind === 'call' && event.observation.injected)
         noteInjection(state, node, event.observation.injected);
@@ -284,6 +288,7 @@ function offer(state: RunState, node: Node, event: EventOf<'step-offered'>): voi
     afterSkip: state.tally.writeMissed,
     watches: state.watches,
     footprints: [...(node.carried?.footprints ?? [])],
+    messages: 0,
     calls: 0,
     mentions: new Map(),
   });

@@ -145,6 +145,7 @@ function infoOf({ state, now }: Transition, node: Node): StepInfo {
     uses: usesOf(node.frame, step.references),
     checked: layerStep?.checked ?? false,
     claim: layerStep?.claim,
+    receives: layerStep?.receives,
     ...(generated.length > 0 && { generated }),
   };
 }

@@ -13,6 +13,7 @@ import { judge } from './judge.ts';
 import { pollPause } from './limits.ts';
 import { withCarried } from './pause.ts';
 import { recordOpenCalls, unusedProxies } from './proxied.ts';
+import { received } from './received.ts';
 import { nodeScope } from './scope.ts';
 import { changesBetween, declaredChanges, type SessionChanges, sessionOf } from './sessions.ts';
 import { finishStep, outcomeOf } from './settle.ts';
@@ -34,8 +35,9 @@ export function endAttempt(transition: Transition, node: Leaf, completion: Compl
   const given = withCarried(node, completion.result);
   const tookMs = completion.durationMs ?? now - (work.lease?.claimedAt ?? now);
   const waived = node.step.defaultChecks === false && completion.error?.details?.from === 'implied';
-  const problem = (waived ? undefined : completion.error) ?? lateness(node, tookMs);
-  const result = node.step.confined && given !== undefined ? concealed(state.request, given) : given;
+  const brought = node.step.confined && given !== undefined ? concealed(state.request, given) : given;
+  const { result, doubts = [], broken } = node.step.receives ? received(state, node, brought) : { result: brought };
+  const problem = (waived ? undefined : completion.error) ?? broken ?? lateness(node, tookMs);
   // A result's own duration is the system's alone, without the agent's work around it.
   const reported = valueAt(result, ['durationMs']);
   const durationMs = typeof reported === 'number' ? reported : tookMs;
@@ -55,7 +57,7 @@ export function endAttempt(transition: Transition, node: Leaf, completion: Compl
   const hidden = Object.keys(session).length > 0 ? { session } : undefined;
   const { id: step } = node;
   recordOpenCalls(transition, node);
-  if (passed) weaknesses.push(...unusedProxies(state, node));
+  if (passed) weaknesses.push(...unusedProxies(state, node), ...doubts);
   transition.emit({
     type: 'attempt-ended',
     step,

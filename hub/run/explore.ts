@@ -6,6 +6,7 @@ import { advance, endPhase } from './advance.ts';
 import { judgeFacts } from './facts.ts';
 import type { RunState } from './state.ts';
 import type { Transition } from './transition.ts';
+import { isSameWatch } from './watch.ts';
 
 export interface Addition {
   /** A run of the one step, with the systems and secrets that it needs. */
@@ -69,7 +70,7 @@ export function joined(run: RunRequest, more: RunRequest): RunRequest {
     systems: withNew(run.systems, more.systems),
     watches: [
       ...(run.watches ?? []),
-      ...(more.watches ?? []).filter(({ system }) => !run.watches?.some((known) => known.system === system)),
+      ...(more.watches ?? []).filter((one) => !run.watches?.some((known) => isSameWatch(known, one))),
     ],
     secrets: { ...more.secrets, ...run.secrets },
     credentials: more.credentials,

@@ -1,16 +1,15 @@
-/** Asks for looks at the watched databases, and gives what they find to the steps. */
+/** Asks for looks at the watched systems, and gives what they find to the steps. */
 import type { Footprint, Look, Unseen } from '../../shared/footprint.ts';
 import { lookSchema } from '../../shared/look.ts';
-import type { Json } from '../../shared/json.ts';
-import type { StepError } from '../../shared/step.ts';
 import { listOf } from '../../shared/text.ts';
 import { concealed } from './conceal.ts';
 import { publishFinding } from './findings.ts';
+import { endListening } from './heard.ts';
 import { LIMITS } from './limits.ts';
 import { footprintsOf, type Found } from './ownership.ts';
 import { isLeaf, type Leaf, type RunState } from './state.ts';
 import type { Transition } from './transition.ts';
-import type { Watch } from './watch.ts';
+import { databasesAmong, type LookAnswer, type Watch } from './watch.ts';
 import { warnOfLateRows } from './wrote.ts';
 
 /** The journey's own steps that are with an agent, or wait for one. */
@@ -31,7 +30,7 @@ export function isClearToBegin(transition: Transition): boolean {
   return stale.length === 0;
 }
 
-/** Whether every database has been looked at since the event `seq`. If not, the looks are offered from `readyAt`. */
+/** Whether every system has been looked at since the event `seq`. If not, the looks are offered from `readyAt`. */
 export function hasLookedSince(transition: Transition, seq: number, readyAt: number): boolean {
   const behind = transition.state.watches.filter((watch) => !watch.givenUp && (watch.looked?.seq ?? 0) < seq);
   for (const watch of behind) offerLook(transition, watch, readyAt);
@@ -44,12 +43,9 @@ function offerLook(transition: Transition, { node }: Watch, readyAt: number): vo
     transition.emit({ type: 'step-offered', step: node.id, attempt: 1, readyAt });
 }
 
-export function endLook(
-  transition: Transition,
-  watch: Watch,
-  answer: { result?: Json; error?: StepError; durationMs?: number },
-): void {
+export function endLook(transition: Transition, watch: Watch, answer: LookAnswer): void {
   const { state } = transition;
+  if (watch.messages) return endListening(transition, watch, answer, stepsOf(state, watch));
   const { system, node } = watch;
   const { data: look } = lookSchema.safeParse(answer.error ? undefined : answer.result);
   const problem = look ? undefined : (answer.error?.message ?? 'Its agent does not take footprints.');
@@ -86,7 +82,7 @@ export function endLook(
 
 /** A step of a database that is no longer looked at says so itself. */
 export function noteGivenUp(transition: Transition, step: Leaf): void {
-  for (const { system, failures } of transition.state.watches.filter(({ givenUp }) => givenUp)) {
+  for (const { system, failures } of databasesAmong(transition.state.watches).filter(({ givenUp }) => givenUp)) {
     if (step.work.footprints.some((earlier) => earlier.system === system)) continue;
     const footprint = { system, rows: [], unseen: [{ system, reason: failures.at(-1) ?? '' }] };
     transition.emit({ type: 'footprint-taken', step: step.id, footprint });

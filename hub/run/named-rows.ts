@@ -9,7 +9,7 @@ import type { Leaf } from './state.ts';
 export type Mentions = Map<string, Set<string>>;
 
 /** A code or a token, as no count or word is. */
-const ONE_OF_A_KIND = /^(?=.*\d)(?=.*[a-z])\S{10,}$|^[A-Z]{16}$/i;
+export const ONE_OF_A_KIND = /^(?=.*\d)(?=.*[a-z])\S{10,}$|^[A-Z]{16}$/i;
 
 export function addMentions(mentions: Mentions, call: Call): void {
   if (['GET', 'HEAD', 'OPTIONS'].includes(call.method) || call.by === 'asset') return;

@@ -10,6 +10,7 @@ import {
 import { groupBy } from '../../shared/group-by.ts';
 import { type Json, scalarsOf, textOf } from '../../shared/json.ts';
 import { isNamedBy } from './named-rows.ts';
+import { refsIn } from './refs.ts';
 import type { Leaf, RunState } from './state.ts';
 import { idOfRow, rowId, type Watch } from './watch.ts';
 
@@ -93,8 +94,6 @@ export function footprintsOf(
   return found;
 }
 
-/** A run's reference is `T` and its id less the first character. The id starts with the time, in base 36. */
-const REFERENCE = /(?<![a-z\d])t[a-z\d]{15}(?![a-z\d])/g;
 const SAME_DAYS = 3;
 
 function ownersOf(state: RunState, changes: Changes): Map<RowChange, 'run' | 'another'> {
@@ -103,8 +102,7 @@ function ownersOf(state: RunState, changes: Changes): Map<RowChange, 'run' | 'an
   const doubtful = new Set<RowChange>();
   for (const row of changes.rows) {
     const text = textOf(Object.values(valuesOf(row))).toLowerCase();
-    const refs = text.replaceAll('\\n', ' ').match(REFERENCE) ?? [];
-    const theirs = refs.some((other) => other !== ref && other.startsWith(ref.slice(0, SAME_DAYS)));
+    const theirs = refsIn(text).some((other) => other !== ref && other.startsWith(ref.slice(0, SAME_DAYS)));
     const marked = text.includes(ref.slice(1));
     const linked = changes.idsAround(row).some((id) => state.rows.get(id)?.made);
     if (theirs && marked) doubtful.add(row);

@@ -7,6 +7,7 @@ import type { Scope } from '../language/expression.ts';
 import type { Moment } from '../language/moment.ts';
 import { type Frame, isLeaf, type Node } from './state.ts';
 import { wroteOf } from './tables.ts';
+import { databasesAmong } from './watch.ts';
 
 export function scopeOf(request: RunRequest, frame: Frame, node?: Node, result?: Json): Scope {
   const extra: Record<string, Json | undefined> = { item: node?.pass?.item, result };
@@ -55,7 +56,7 @@ function valueOf(frame: Frame, name: string, paths: Path[]): Json {
   const asked = paths.filter(([key]) => key === 'wrote').map((path) => path.slice(1));
   const own = isObject(node?.result) ? node.result : {};
   if (asked.length === 0 || !node || !isLeaf(node) || 'wrote' in own) return resultOf(frame, name);
-  if (node.work.watches.length > 0) return { ...own, wrote: wroteOf(node, asked) };
+  if (databasesAmong(node.work.watches).length > 0) return { ...own, wrote: wroteOf(node, asked) };
   throw new EvaluationError(`\`${name}.wrote\` needs a database with \`footprint: true\`.`);
 }
 

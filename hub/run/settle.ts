@@ -1,12 +1,13 @@
-/** Where databases are watched, a step ends only once its rows are known, and its `wrote` has been held to them. */
+/** Where systems are watched, a step ends only once its rows and messages are known, and its `wrote` has been held to them. */
 import { isRace } from '../../shared/fault-kinds.ts';
 import type { StepOutcome } from '../../shared/step.ts';
 import { publishFinding } from './findings.ts';
 import { LIMITS, pollPause } from './limits.ts';
 import { hasLookedSince, noteGivenUp, stepsUnderWay } from './looks.ts';
 import { leadsAt, waitsForRivalsStep, wasOutrun } from './rivals.ts';
-import type { Leaf, RunState } from './state.ts';
+import type { Leaf } from './state.ts';
 import type { Transition } from './transition.ts';
+import { databasesAmong, type Watch } from './watch.ts';
 import { judgeWrote, type WroteJudgement } from './wrote.ts';
 
 export function outcomeOf({ work: { last } }: Leaf): StepOutcome {
@@ -38,7 +39,7 @@ export function settleStep(transition: Transition, node: Leaf): void {
   // Its rows are those of two calls, which its `wrote` was not written for, and are wanted whether or not it passed.
   const isRaceTrial = trial?.step === node.id && isRace(trial.fault?.kind);
   if (node.step.wrote === undefined || isRaceTrial || !(last?.passed || outrun)) {
-    const lastLookAt = (rivalsEnd?.at ?? awaited.since) + lateWriteMs(state);
+    const lastLookAt = (rivalsEnd?.at ?? awaited.since) + lateWriteMs(state.watches);
     const lingers = isRaceTrial ? !trial.isRival : node.step.lingers && !node.pass && last?.passed;
     if (!lingers || state.stop || now >= lastLookAt) return transition.end(node, outrun ? 'passed' : outcomeOf(node));
     transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: lastLookAt });
@@ -74,10 +75,10 @@ function waitsUntil({ step, work }: Leaf, judged: WroteJudgement, heldSince: num
   if (judged.error || work.afterSkip) return 0;
   if (judged.holds) return heldSince + (step.holdsMs ?? (judged.saysNone ? LIMITS.quietMs : 0));
   if (work.awaited?.heldSince !== undefined || !judged.mayYetHold) return 0;
-  return (work.awaited?.since ?? 0) + (step.eventuallyMs ?? lateWriteMs(state));
+  return (work.awaited?.since ?? 0) + (step.eventuallyMs ?? lateWriteMs(databasesAmong(state.watches)));
 }
 
-/** A database that is no longer looked at is not waited for. */
-function lateWriteMs({ watches }: RunState): number {
+/** A system that is no longer looked at is not waited for. */
+function lateWriteMs(watches: Watch[]): number {
   return Math.max(0, ...watches.map((watch) => (watch.givenUp ? 0 : (watch.waitMs ?? LIMITS.lateWriteMs))));
 }

@@ -63,7 +63,7 @@ export interface Node<Step extends PlanStep = PlanStep> {
   pass?: { item: Json };
   status: 'waiting' | 'reached' | 'approval' | 'open' | 'offered' | 'claimed' | 'awaiting' | 'ended';
   reachedAt?: number;
-  /** It is no step of the journey: it stands for the looks at this database. */
+  /** It is no step of the journey: it stands for the looks at this system. */
   watch?: Watch;
   children?: Sequence;
   /** The frame that a `use` opened. */
@@ -113,7 +113,9 @@ export interface Work {
   awaited?: { since: number; seq: number; readyAt: number; looks: number; heldSince?: number };
   /** The event after which it sent nothing more. */
   doneSeq?: number;
-  /** Where databases are watched: how many calls it made, and what their answers named. */
+  /** How many messages of watched systems its footprint has. */
+  messages: number;
+  /** Where systems are watched: how many calls it made, and what their answers named. */
   calls: number;
   mentions: Mentions;
 }
@@ -161,7 +163,7 @@ export interface RunState {
   /** Steps that wait for someone: an agent or an approver. */
   active: Set<Node>;
   watches: Watch[];
-  /** Steps that wait for a look at the watched databases. */
+  /** Steps that wait for a look at the watched systems. */
   awaiting: Set<Leaf>;
   /** Where databases are watched: the steps that may have written, in order, and the rows that they changed. */
   writers: Leaf[];
@@ -217,8 +219,9 @@ export function isLeaf(node: Node): node is Leaf {
   return node.work !== undefined;
 }
 
+/** The agent that listens has the messages, so it takes the steps that ask for them too. */
 export function heldAs({ watch, id, step }: Leaf): string {
-  return watch ? id : step.layer;
+  return watch && !watch.messages ? id : step.layer;
 }
 
 /** It is open, and does nothing to any system: no call or line of a log is its own. */

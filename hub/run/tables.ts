@@ -5,7 +5,7 @@ import type { StepError } from '../../shared/step.ts';
 import { listOf, nearest, suggest } from '../../shared/text.ts';
 import { EvaluationError, UnknownValue } from '../language/evaluation-error.ts';
 import type { Leaf } from './state.ts';
-import type { Watch } from './watch.ts';
+import { databasesAmong, type Watch } from './watch.ts';
 
 export interface Table {
   system: string;
@@ -19,7 +19,7 @@ function tablesOf({ tables, ignored, system }: Watch, { work }: Leaf): string[] 
 
 /** `name` is a table's, or `SYSTEM.table`. */
 export function findTable(node: Leaf, name: string): { table?: Table; error?: StepError } {
-  const { watches } = node.work;
+  const watches = databasesAmong(node.work.watches);
   const all = watches.flatMap((watch) => tablesOf(watch, node).map((table) => ({ system: watch.system, table })));
   const qualified = ({ system, table }: Table): string => `${system}.${table}`;
   const whole = all.find((table) => qualified(table) === name);
@@ -52,7 +52,7 @@ function absenceError(message: string, absent: string, known: string[]): StepErr
 
 /** Why the step's footprint says nothing of this table, or of one of these columns. */
 export function leftOut(node: Leaf, { system, table }: Table, columns: string[] = []): StepError | undefined {
-  const { ignored = [] } = node.work.watches.find((watch) => watch.system === system) ?? {};
+  const { ignored = [] } = databasesAmong(node.work.watches).find((watch) => watch.system === system) ?? {};
   const name = [table, ...columns.map((column) => `${table}.${column}`)].find((one) => ignored.includes(one));
   if (name !== undefined) return leftOutError(name, `The \`footprint\` of ${system} says so.`);
   const unseen = node.work.footprints

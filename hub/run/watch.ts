@@ -1,7 +1,8 @@
-/** What a run knows of the databases that it watches. An agent looks at each before the first step and after every one. */
+/** What a run knows of the systems that it watches. An agent looks at each before the first step and after every one. */
 import type { EventOf } from '../../shared/events.ts';
 import type { Link, RowChange } from '../../shared/footprint.ts';
-import { stringifyJson } from '../../shared/json.ts';
+import { type Json, stringifyJson } from '../../shared/json.ts';
+import type { StepError } from '../../shared/step.ts';
 import type { LayerStep, WatchedSystem } from '../journey/plan.ts';
 import { LIMITS } from './limits.ts';
 import type { Hidden, Leaf, Node, RunState } from './state.ts';
@@ -21,10 +22,20 @@ export interface Watch extends WatchedSystem {
   failures: string[];
   /** The last look failed, so the next step would have none to start from. */
   needsRetry?: boolean;
-  /** A database that keeps failing would cost every step its time limit. */
+  /** Runs of another process have listened to it beside this one. */
+  hasCompany?: boolean;
+  /** One of its looks has failed. */
+  hasGap?: boolean;
+  /** A system that keeps failing would cost every step its time limit. */
   givenUp?: boolean;
   /** The tables that a finding has named as left out. */
   told: Set<string>;
+}
+
+export interface LookAnswer {
+  result?: Json;
+  error?: StepError;
+  durationMs?: number;
 }
 
 interface Moment {
@@ -50,13 +61,13 @@ export function idOfRow({ system, table, key }: RowChange): string | undefined {
   return values.length > 0 ? rowId(system, table, values) : undefined;
 }
 
-/** An open run may come to know of more databases with each step. */
+/** An open run may come to know of more systems with each step. */
 export function addWatches(state: RunState): void {
   const { watches = [], systems } = state.request;
-  for (const watched of watches.filter(({ system }) => !state.watches.some((known) => known.system === system))) {
+  for (const watched of watches.filter((one) => !state.watches.some((known) => isSameWatch(known, one)))) {
     const step: LayerStep = {
       kind: 'layer',
-      id: `@footprint:${watched.system}`,
+      id: `@${watched.messages ? 'messages' : 'footprint'}:${watched.system}`,
       layer: watched.layer,
       title: `Look at ${watched.system}`,
       actor: 'user',
@@ -77,6 +88,14 @@ export function addWatches(state: RunState): void {
     state.nodes.set(node.id, node);
     state.watches.push(node.watch);
   }
+}
+
+export function isSameWatch(a: WatchedSystem, b: WatchedSystem): boolean {
+  return a.system === b.system && a.layer === b.layer;
+}
+
+export function databasesAmong(watches: readonly Watch[]): Watch[] {
+  return watches.filter(({ messages }) => !messages);
 }
 
 export function noteBegun({ watches, writers }: RunState, node: Leaf): void {
@@ -107,6 +126,8 @@ export function applyLook(state: RunState, watch: Watch, event: EventOf<'look-en
   state.overlapped ||= event.overlapped === true;
   watch.looked = { seq: claimed.seq, at: claimed.at, endedAt: event.at, id: event.look };
   watch.claimed = undefined;
+  watch.hasGap ||= event.problem !== undefined;
+  watch.hasCompany ||= event.listened?.shared;
   Object.assign(watch, event.hidden?.schema);
   for (const step of watch.steps) if ((step.work.doneSeq ?? Infinity) < claimed.seq) watch.steps.delete(step);
   // Whatever the agent held is of no more use, so another may start afresh.

@@ -13,6 +13,7 @@ import { publishFinding } from './findings.ts';
 import type { Leaf, RunState } from './state.ts';
 import { findTable, leftOut, type Table, unknownColumn, untoldIn } from './tables.ts';
 import type { Transition } from './transition.ts';
+import { databasesAmong } from './watch.ts';
 
 export interface WroteJudgement {
   checks: Check[];
@@ -33,7 +34,8 @@ export function judgeWrote(state: RunState, node: Leaf): WroteJudgement {
   const rows = netChanges(node.work.footprints.flatMap((footprint) => footprint.rows));
   const named: Table[] = [];
   const isStamped = (row: RowChange): boolean => onlyStamps(row, node.work.firstOfferedAt);
-  if (state.watches.length === 0) judged.error = { kind: 'journey', message: 'No database has `footprint` on.' };
+  if (databasesAmong(state.watches).length === 0)
+    judged.error = { kind: 'journey', message: 'No database has `footprint` on.' };
   for (const [name, wanted] of Object.entries(tables)) {
     const { table, error } = findTable(node, name);
     const columns = columnsIn(wanted);

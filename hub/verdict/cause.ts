@@ -42,7 +42,9 @@ export type ChangePattern =
   | 'stale';
 
 /** Where to look, as far as that is known. */
-export type Location = Partial<Record<'call' | 'field' | 'table' | 'column' | 'script' | 'element', string>>;
+export type Location = Partial<
+  Record<'call' | 'message' | 'field' | 'table' | 'column' | 'script' | 'element', string>
+>;
 
 /** One stage on the way from the cause to the check that failed. */
 export interface ChainLink {

@@ -3,10 +3,12 @@ import type { Check, Fact, LoggedEvent, RunHeader, SkipReason, StepInfo } from '
 import type { Finding } from '../../shared/finding.ts';
 import type { RowChange } from '../../shared/footprint.ts';
 import type { Json } from '../../shared/json.ts';
+import type { Message } from '../../shared/message.ts';
 import type { RunOutcome, StepError, StepOutcome } from '../../shared/step.ts';
 import { truncate } from '../../shared/text.ts';
 import { tried } from '../../shared/tried.ts';
 import { rowsOf } from '../log/footprints.ts';
+import { framesOf, messagesOf } from '../log/messages.ts';
 import {
   complaintOf,
   durationOf,
@@ -47,6 +49,8 @@ export interface StepVerdict extends Pick<
   failures?: Check[];
   /** The rows that it changed, where a database has `footprint`. */
   footprint?: RowChange[];
+  /** The messages that it caused, each with its `system`; and its page's WebSocket frames, which have none. */
+  messages?: Message[];
   curl?: string;
   artifacts?: { id: string; name: string; mediaType: string }[];
 }
@@ -134,6 +138,11 @@ function narrationOf(runLog: RunLog, past?: Past): Narration {
 function stepVerdict(step: StepLog, lastAt: number): StepVerdict {
   const { id, layer, label, title, group, parent, actor, system, owner, place, agent, ended } = step;
   const failures = failedChecks(step);
+  const messages = [...framesOf(step), ...messagesOf(step)].map(({ system, sent, content }): Message => ({
+    ...(system !== undefined && { system }),
+    ...(sent && { sent }),
+    ...content,
+  }));
   const artifacts = lastSeen(step, 'artifact').map(({ id: artifact, name, mediaType }) => ({
     id: artifact,
     name,
@@ -163,6 +172,7 @@ function stepVerdict(step: StepLog, lastAt: number): StepVerdict {
     error: errorOf(step),
     failures: failures.length > 0 ? failures : undefined,
     footprint: step.footprints.length > 0 ? rowsOf(step).map(({ seq: _seq, ...row }) => row) : undefined,
+    messages: messages.length > 0 ? messages : undefined,
     curl: request && curlFor(request),
     artifacts: artifacts.length > 0 ? artifacts : undefined,
   };

@@ -1,4 +1,6 @@
 /** The tables and columns that a `footprint` leaves in. */
+import { anyOf } from '../../kit/footprint-settings.ts';
+
 export interface FootprintSettings {
   tables?: string[];
   ignore?: string[];
@@ -25,9 +27,4 @@ export class Selection {
   static unmatched(patterns: string[], tables: string[]): string[] {
     return patterns.filter((pattern) => !tables.some((table) => anyOf([pattern]).test(table)));
   }
-}
-
-function anyOf(patterns: string[]): RegExp {
-  const sources = patterns.map((pattern) => pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*'));
-  return new RegExp(`^(?:${sources.join('|') || '(?!)'})$`, 'is');
 }

@@ -14,7 +14,7 @@ import { MYSQL_SESSION, mySqlDialect } from './mysql.ts';
 import { postgresDialect } from './postgres.ts';
 import { Selection } from './selection.ts';
 import { ServerSource } from './server.ts';
-import { footprintOf } from './settings.ts';
+import { footprintOf } from '../../kit/footprint-settings.ts';
 import type { Source } from './source.ts';
 
 interface Held {

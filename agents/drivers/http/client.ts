@@ -46,6 +46,13 @@ export type HttpStep = Pick<
   | 'warn'
 >;
 
+interface AsActor {
+  url: URL;
+  headers: NonNullable<HttpRequest['headers']>;
+  /** The system's, where they may be sent there. */
+  auth: NonNullable<HttpSettings['auth']>;
+}
+
 export class HttpClient {
   readonly #step: HttpStep;
   readonly #system: System;
@@ -92,7 +99,17 @@ export class HttpClient {
     }
   }
 
-  async #sendAsActor(request: HttpRequest, first: URL, challenge?: Challenge): Promise<HttpResponse> {
+  /** What a request to the system's own `url` would go with, for a connection that the caller opens and keeps. */
+  async admission(address: URL): Promise<Pick<WireRequest, 'url' | 'headers' | 'agent'>> {
+    const { url, headers, auth } = this.#asActor({ method: 'GET', url: address }, address);
+    if (auth.oauth && !('authorization' in headers))
+      headers.authorization = `Bearer ${heldToken(auth.oauth) ?? (await this.#newToken(auth.oauth))}`;
+    const bare = Object.assign(new URL(url), { username: '', password: '', hash: '' });
+    const all = sendable({ 'user-agent': DEFAULT_HEADERS['user-agent'], ...headers });
+    return { url: bare, headers: all, agent: await this.#agentFor(bare) };
+  }
+
+  #asActor(request: HttpRequest, first: URL): AsActor {
     const own = request.url.origin === this.#origin;
     // Whoever answered elsewhere must not be able to steer a request that carries the system's credentials.
     const trusted = own && first.origin === this.#origin;
@@ -105,8 +122,14 @@ export class HttpClient {
     if (given.cookie !== null) {
       given.cookie = cookieHeader(cookiesFor(this.#session.cookies, request.url, first), given.cookie) || null;
     }
-    const { oauth, apiKey, digest } = (trusted && this.#settings.auth) || {};
-    const url = apiKey?.query ? withParameter(request.url, apiKey.query, apiKey.value) : request.url;
+    const auth = (trusted && this.#settings.auth) || {};
+    const url = auth.apiKey?.query ? withParameter(request.url, auth.apiKey.query, auth.apiKey.value) : request.url;
+    return { url, headers: given, auth };
+  }
+
+  async #sendAsActor(request: HttpRequest, first: URL, challenge?: Challenge): Promise<HttpResponse> {
+    const { url, headers: given, auth } = this.#asActor(request, first);
+    const { oauth, digest } = auth;
     const signed = { ...request, url, headers: given };
     const unchallenged = digest !== undefined && !challenge && !('authorization' in given);
     if (digest && challenge) given.authorization = digestAuthorization(challenge, digest, signed);
@@ -137,7 +160,7 @@ export class HttpClient {
 
   async #sendWithToken(request: HttpRequest, oauth: OAuthSettings): Promise<HttpResponse> {
     const held = heldToken(oauth);
-    const token = held ?? (await this.#step.offClock(() => newToken(oauth, (asked) => this.#call(asked, false))));
+    const token = held ?? (await this.#newToken(oauth));
     const response = await this.#call({
       ...request,
       headers: { ...request.headers, authorization: `Bearer ${token}` },
@@ -146,6 +169,10 @@ export class HttpClient {
     // A held token may have been revoked. The next request gets a new one, but a write is not sent again.
     forgetToken(oauth);
     return held === undefined || request.writes ? response : this.#sendWithToken(request, oauth);
+  }
+
+  #newToken(oauth: OAuthSettings): Promise<string> {
+    return this.#step.offClock(() => newToken(oauth, (asked) => this.#call(asked, false)));
   }
 
   /** One exchange, recorded. `checked`: it is held to its site's contract. `unchallenged`: a digest challenge may answer

@@ -2,6 +2,7 @@
 import { formatDuration } from '../../../shared/duration.ts';
 import type { Call } from '../../../shared/observation.ts';
 import { StepFailure } from '../../kit/failure.ts';
+import { mediaTypeOf } from '../wire/content.ts';
 import { type Exchange, MAX_HEADER_BYTES, MAX_RESPONSE_BYTES } from '../wire/exchange.ts';
 
 export interface WireFailure {
@@ -13,13 +14,21 @@ export interface WireFailure {
 export function wireFailure(
   method: string,
   url: URL,
-  { error, connected, durationMs, status }: Exchange,
+  { error, connected, durationMs, status, headers }: Exchange,
   writes: boolean,
 ): WireFailure | undefined {
   if (!error) return undefined;
   const request = `${method} ${url.pathname}`;
   const unsettled = writes && connected;
   if (error instanceof StepFailure && error.error.kind !== 'timeout') return { failure: 'aborted', thrown: error };
+  if (
+    mediaTypeOf(headers?.['content-type']) === 'text/event-stream' &&
+    (error instanceof StepFailure || isTooLarge(error))
+  ) {
+    const message = `${request} is an event stream that stays open, and this step waits for a whole answer.`;
+    const hint = `Declare a system { stream: "${url.origin}${url.pathname}" }, and read it with a \`message\` step.`;
+    return { failure: 'aborted', thrown: new StepFailure('journey', message, { hint }) };
+  }
   if (error instanceof StepFailure && connected) {
     const what = status === undefined ? 'got no answer' : 'got only part of its answer';
     const message = `${request} ${what} within ${formatDuration(durationMs)}.`;
@@ -41,7 +50,7 @@ export function wireFailure(
     const hint = hintFor(`${code} ${reason}`);
     return { failure: 'unreachable', thrown: new StepFailure('unreachable', message, { hint, details }) };
   }
-  if (code === 'ETOOLARGE' || code === 'ERR_BUFFER_TOO_LARGE') {
+  if (isTooLarge(error)) {
     const message = `The answer to ${request} is over the limit of ${MAX_RESPONSE_BYTES / 2 ** 20} MiB.`;
     const hint = 'Ask for less: a page, a filter, a `Range` header, or `head`.';
     return { failure: 'aborted', thrown: new StepFailure('journey', message, { hint }) };
@@ -61,6 +70,10 @@ export function wireFailure(
   }
   const message = `The connection broke before ${request} was answered in full: ${reason}`;
   return { failure: 'reset', thrown: new StepFailure('system', message, { unsettled, details }) };
+}
+
+function isTooLarge({ code }: NodeJS.ErrnoException): boolean {
+  return code === 'ETOOLARGE' || code === 'ERR_BUFFER_TOO_LARGE';
 }
 
 function hintFor(reason: string): string {

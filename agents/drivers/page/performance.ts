@@ -71,8 +71,10 @@ export class Performance {
     await this.#traffic?.settle(step, failed ? 0 : this.#waitMs);
     const look = await this.#observeScreen(failed !== undefined);
     const calls = (await this.#traffic?.finish()) ?? [];
+    const frames = driver.watch?.frames.take(step);
     const unended = await this.#evidence(() => driver.end(step).then(() => undefined, asFailure));
     const result = toJson({
+      frames,
       ...this.#values,
       url: look?.url ?? '',
       title: look?.title ?? '',

@@ -82,7 +82,8 @@ function durationOf(value: Json | undefined): number | undefined {
 }
 
 function resultKeysOf(actions: Written[]): string[] | undefined {
-  const keys = [...RESULT_KEYS];
+  // `frames` is there only where the page has a WebSocket, and a value of the step's own may take its name.
+  const keys = [...RESULT_KEYS, 'frames'];
   for (const { name, args } of actions) {
     const as = valueAt(args, ['as']);
     if (name && name !== 'read' && name !== 'download' && as === undefined) continue;

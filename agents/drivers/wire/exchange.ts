@@ -99,7 +99,7 @@ function watch(request: ClientRequest, seen: Exchange): void {
   });
 }
 
-async function decompress(bytes: Buffer, encodings = ''): Promise<Buffer> {
+export async function decompress(bytes: Buffer, encodings = ''): Promise<Buffer> {
   let plain = bytes;
   for (const encoding of encodings
     .toLowerCase()

@@ -3,8 +3,10 @@ import { type RowChange, valuesOf } from '../../../shared/footprint.ts';
 import { textOf } from '../../../shared/json.ts';
 import { listOf, truncate } from '../../../shared/text.ts';
 import { rowsOf, unseenOf } from '../../log/footprints.ts';
+import { messagesOf } from '../../log/messages.ts';
 import type { RunLog } from '../../log/run-log.ts';
 import { serverErrorsOf } from '../../report/doings.ts';
+import { describeMessage } from '../../report/message-text.ts';
 import { countRows, describeRow, describeUnseen } from '../../report/row-text.ts';
 import { addedAs } from './explored.ts';
 import { textsGiven } from './given.ts';
@@ -19,6 +21,7 @@ export function doingsOf(run: RunLog, id: string, databases: { watched: string[]
   const rows = leaves.flatMap(rowsOf);
   const writes = leaves.some(({ effect }) => effect !== 'read');
   const errors = leaves.flatMap(serverErrorsOf).slice(0, ERRORS);
+  const messages = leaves.flatMap(messagesOf).slice(0, ROWS);
   const unseen = leaves.flatMap(unseenOf).slice(0, ERRORS);
   const isFirstWrite = leaves.some((leaf) => leaf === run.steps.find((step) => !step.group && step.effect !== 'read'));
   const notes = [
@@ -29,6 +32,8 @@ export function doingsOf(run: RunLog, id: string, databases: { watched: string[]
   return {
     wrote: known ? truncate(countRows(rows), TABLES) : undefined,
     rows: rows.length > 0 ? mostTelling(rows, run).map((row) => truncate(describeRow(row), LINE)) : undefined,
+    messages:
+      messages.length > 0 ? messages.map((seen) => truncate(describeMessage(seen).join(': '), LINE)) : undefined,
     unwatched: notes.join(' ') || undefined,
     serverErrors: errors.length > 0 ? errors.map(({ text }) => truncate(text, LINE)) : undefined,
   };

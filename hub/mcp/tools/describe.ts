@@ -4,7 +4,7 @@ import type { LayerManifest, Offering } from '../../../shared/manifest.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { siteOf } from '../../../shared/system.ts';
 import { suggest, truncate } from '../../../shared/text.ts';
-import { watchesOf } from '../../journey/check-wrote.ts';
+import { watchedDatabases } from '../../journey/watches.ts';
 import { fillSystem } from '../../journey/prepare.ts';
 import type { Problem } from '../../journey/problem.ts';
 import type { Project } from '../../journey/project.ts';
@@ -108,7 +108,7 @@ async function describeSystem(
   const { name, references } = declared;
   const layers = catalog.layers.filter(({ system }) => system?.fits(declared.settings)).map((layer) => layer.name);
   const granted = Object.keys(config.grants).filter((secret) => config.grants[secret]?.includes(name));
-  const footprints = watchesOf([declared], catalog).length > 0 || undefined;
+  const footprints = watchedDatabases([declared], catalog).length > 0 || undefined;
   const facts = { name, layers, secrets: granted.length > 0 ? granted : undefined, footprints };
 
   const values: Record<string, Record<string, string>> = { secrets: {}, env: {} };

@@ -11,6 +11,7 @@ import { canonical } from '../../log/values.ts';
 import { holds } from './contradictions/hand-offs.ts';
 import type { FailedRun } from './failed-run.ts';
 import type { Clue, Hypothesis } from './hypothesis.ts';
+import { bearingOfMessage, mayHaveMisled } from './messages.ts';
 import { type Bearing, bearingOnPage, didItsJob, isOfTheBusiness } from './page.ts';
 import { isTied } from './ties.ts';
 
@@ -25,6 +26,7 @@ export function bearingOf(departure: Departure, { symptom, clues, noticed }: Com
   if (aspect === 'before') return undefined;
   const isSame = (isOpen(symptom) || step === noticed) && isTied(departure, clues);
   if (isSame && !(stage === 'sent' && sort === 'differs' && !call?.writes && step !== noticed)) return 'direct';
+  if (about === 'message') return bearingOfMessage(departure, symptom, clues, noticed, failedRun.graph);
   if (by === 'sample' && sort === 'differs' && (aspect === 'field' || aspect === 'by') && departure.now !== undefined)
     return undefined;
   if (by === 'run' && about === 'row' && sort === 'differs') return undefined;
@@ -60,7 +62,7 @@ export function bearingOf(departure: Departure, { symptom, clues, noticed }: Com
 /** Nothing in it says why it is so: a read that gave something else, a refusal, or a guess. */
 export function isOpenEnded(departure: Departure): boolean {
   const { stage, source, aspect, call, about, node, by, now, sort } = departure;
-  if (about === 'error') return false;
+  if (about === 'error' || about === 'message') return false;
   if (stage === 'stored')
     return by === 'run' && node === undefined && sort !== 'differs' && departure.count === undefined;
   if (stage === 'sent') return false;
@@ -74,6 +76,7 @@ export function isOpenEnded(departure: Departure): boolean {
 export function mayHaveSpoiled(departure: Departure, { symptom, noticed }: Complaint, failedRun: FailedRun): boolean {
   const { about, sort, aspect, by, restless, call, usualNode, usualCount, step, stage, node } = departure;
   const wantsFewer = symptom.kind === 'duplicate-effect';
+  if (about === 'message') return mayHaveMisled(departure, symptom);
   if (about === 'row') {
     if (restless || aspect === 'before' || (by === 'sample' && sort === 'differs' && departure.now !== undefined))
       return false;

@@ -84,7 +84,8 @@ function kindOf({ root, along, symptom }: Trace): CauseKind {
   if (aspect === 'type' || aspect === 'header') return 'contract';
   if (aspect === 'length' || (aspect === 'object' && (source || typeof root.path?.at(-1) === 'number')))
     return Number(now ?? 0) > Number(usual ?? 1) ? 'duplicate-effect' : 'missing-effect';
-  if (stage === 'answered' && node && now === undefined) return 'contract';
+  if ((stage === 'answered' || stage === 'published') && node && now === undefined && root.path?.[0] !== 'text')
+    return 'contract';
   if (stage === 'shown' && now === undefined) return symptom.kind;
   if (stage === 'stored' && !node && !root.table) return 'missing-effect';
   return symptom.kind === 'unbalanced' || (symptom.kind === 'contract' && stage === 'answered')
@@ -93,6 +94,7 @@ function kindOf({ root, along, symptom }: Trace): CauseKind {
 }
 
 function boundaryOf({ step, call, stage, about }: Departure, noticed: StepLog, symptom: Hypothesis): Cause['boundary'] {
+  if (about === 'message' && step !== noticed) return { from: step.layer, to: noticed.layer };
   if (about === 'call' && call) return boundaryOfCall(call) ?? symptom.boundary;
   return stage === 'stored' && step !== noticed ? { from: step.layer, to: noticed.layer } : symptom.boundary;
 }
@@ -129,7 +131,7 @@ function confidenceOf(
     !loose &&
     source?.node.step === step &&
     isSameValue(source.spelling, canonical(root.usual ?? null).replace(/^-/, '')) &&
-    (stage === 'stored' || stage === 'sent') &&
+    (stage === 'stored' || stage === 'sent' || stage === 'published') &&
     along.every((other) => other.order >= root.order)
   )
     return 'certain';
@@ -152,6 +154,8 @@ function isGuess(
   failedRun: FailedRun,
 ): boolean {
   const { graph, comparison } = failedRun;
+  // Its pattern, or where the application sends, may be what is wrong.
+  if (stage === 'published') return sort === 'missing' && !failedRun.proven;
   if (stage === 'shown' || stage === 'answered')
     return (node ? now === 0 && source !== undefined : now === undefined) && !comparison?.usualStep(noticed);
   if (stage === 'stored' && aspect === 'by') return true;

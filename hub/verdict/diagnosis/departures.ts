@@ -1,9 +1,11 @@
 /** All that is wrong in a run, whatever the failure: by its baseline, and by the run's own contradictions. */
 import type { Departure } from '../../baseline/departure.ts';
+import type { Stage } from '../../log/fields.ts';
 import type { Graph, Value } from '../../log/graph.ts';
 import { canonical, isDistinctive, isSameValue } from '../../log/values.ts';
 import { troubledExchanges } from './contradictions/exchanges.ts';
 import { brokenHandOffs, sentIn } from './contradictions/hand-offs.ts';
+import { repeatedMessages } from './contradictions/messages.ts';
 import { unaskedChanges } from './contradictions/unasked.ts';
 import type { FailedRun } from './failed-run.ts';
 import { isSamePlace } from './ties.ts';
@@ -11,6 +13,16 @@ import { isSamePlace } from './ties.ts';
 /** This limit keeps the time in proportion to the log. */
 const MOST_TRACED = 3000;
 const SHORTEST_PART = 12;
+
+const BEFORE: Record<Stage, Stage[]> = {
+  typed: [],
+  sent: ['typed'],
+  stored: ['sent'],
+  published: ['sent', 'stored', 'answered'],
+  answered: ['stored'],
+  read: ['stored'],
+  shown: ['stored'],
+};
 
 const known = new WeakMap<FailedRun, Departure[]>();
 
@@ -25,6 +37,7 @@ export function departuresIn(failedRun: FailedRun): Departure[] {
     const unknown = graph.steps.filter((step) => !comparison?.usualStep(step));
     const handOffs = [
       ...unknown.flatMap((step) => brokenHandOffs(step, graph)),
+      ...unknown.flatMap((step) => repeatedMessages(step, graph)),
       ...unaskedChanges(new Set(unknown), graph),
     ];
     const withSources = usual.slice(0, MOST_TRACED).map((one) => ({
@@ -45,13 +58,13 @@ function sourceOf(departure: Departure, graph: Graph): Value | undefined {
   const { stage, usual, now, path = [], step, order, aspect, call } = departure;
   if (usual === undefined || usual === null || (aspect !== 'field' && aspect !== 'by')) return undefined;
   const spelling = canonical(usual).replace(aspect === 'by' ? /^-/ : /^$/, '');
-  const before = (
-    { typed: '', sent: 'typed', stored: 'sent', answered: 'stored', read: 'stored', shown: 'stored' } as const
-  )[stage];
   const fitting = graph
     .carrying(spelling)
     .filter(
-      (value) => value.stage === before && value.order < order && (before === 'stored' || value.node.step === step),
+      (value) =>
+        BEFORE[stage].includes(value.stage) &&
+        value.order < order &&
+        (value.stage === 'stored' || value.node.step === step),
     )
     .filter(
       (value) => now === undefined || !isSameValue(value.spelling, canonical(now)) || value.spelling === spelling,

@@ -25,6 +25,7 @@ import { unbalanced } from './symptoms/unbalanced.ts';
 import { unexplained } from './symptoms/unexplained.ts';
 import { wrongCalls } from './symptoms/wrong-calls.ts';
 import { wrongCount } from './symptoms/wrong-count.ts';
+import { wrongMessages } from './symptoms/wrong-messages.ts';
 import { wrongRows } from './symptoms/wrong-rows.ts';
 import { wrongValue } from './symptoms/wrong-value.ts';
 import { trace } from './trace.ts';
@@ -49,6 +50,7 @@ const SYMPTOMS: Symptom[] = [
   missingReference,
   wrongCalls,
   wrongRows,
+  wrongMessages,
   wrongCount,
   unbalanced,
   wrongValue,

@@ -59,12 +59,13 @@ function explains(rootCause: RootCause, { hypothesis, noticed }: Failure, { runL
   )
     return true;
   // What was traced to the rows is as much a symptom as it was when it showed.
-  const { symptom } = found?.about === 'row' && hypothesis.trace ? hypothesis.trace.symptom : hypothesis;
+  const { symptom } =
+    (found?.about === 'row' || found?.about === 'message') && hypothesis.trace ? hypothesis.trace.symptom : hypothesis;
   if (!symptom) return false;
   if (!noticed || noticed.phase === 'finally' || noticed.ended?.outcome === 'skipped') return true;
   if (touched.includes(noticed)) return true;
   // A wrong value does not make records come or go, unless it is the value by which they are looked up.
-  if (root.kind === 'value-mismatch' && root.trace?.root.stage !== 'stored' && root.trace?.root.stage !== 'sent')
+  if (root.kind === 'value-mismatch' && !['stored', 'sent', 'published'].includes(root.trace?.root.stage ?? ''))
     return hypothesis.count === undefined && dependsOn(noticed, touched);
   const spoiledWorld = runLog.byId.get(root.step ?? '')?.effect !== 'read' || root.kind === 'missing-effect';
   if (spoiledWorld && root.kind !== 'duplicate-effect')

@@ -1,6 +1,7 @@
 /** Whether one departure could have brought another about. */
 import type { Departure } from '../../baseline/departure.ts';
 import type { CallNode, Graph } from '../../log/graph.ts';
+import { mayFollow } from './messages.ts';
 import { cluesIn, isTied, mayBeDrift } from './ties.ts';
 
 export function withAllThatLeadsTo(start: Departure[], all: Departure[], graph: Graph): Departure[] {
@@ -30,13 +31,22 @@ function leadsTo(earlier: Departure, later: Departure, graph: Graph): boolean {
     return true;
   if (
     earlier.restless ||
-    (earlier.unsteady && earlier.step !== later.step) ||
+    (earlier.unsteady && about !== 'message' && earlier.step !== later.step) ||
     (by === 'sample' && sort === 'differs' && aspect === 'field' && earlier.now !== undefined)
   )
     return false;
   if (mayBeDrift(earlier) && later.sort !== 'differs') return false;
   // The layer before it had the right value, so nothing earlier is to blame.
   if (later.source && later.now !== undefined && later.aspect !== 'cookie') return false;
+  if (about === 'message') return mayFollow(earlier, later);
+  // What was never stored is not announced.
+  if (about === 'row' && later.about === 'message')
+    return (
+      earlier.step === later.step &&
+      by !== 'run' &&
+      sort === later.sort &&
+      (sort === 'missing' || Boolean(earlier.usualCount))
+    );
   if (about === 'row') {
     const isNew = sort === 'extra' && !earlier.usualCount && earlier.change === 'inserted';
     return (
@@ -58,7 +68,7 @@ function leadsTo(earlier: Departure, later: Departure, graph: Graph): boolean {
   if (about !== 'call') return false;
   const isOfAnswer = aspect === 'status' || aspect === 'type' || aspect === 'redirect';
   if (earlier.call?.call.by === 'asset') return isOfAnswer && earlier.call.ours && later.stage !== 'typed';
-  if (later.about === 'row')
+  if (later.about === 'row' || (later.about === 'message' && later.call))
     return sort === 'missing'
       ? earlier.usualNode?.writes === true && !earlier.usualNode.incidental && later.sort !== 'extra'
       : earlier.call?.writes === true &&

@@ -17,6 +17,7 @@ import { departuresIn } from '../diagnosis/departures.ts';
 import { troubleOf } from '../diagnosis/trouble.ts';
 import { errorShown, quote, sentence } from '../phrases.ts';
 import { callName, errorWords, locationOf, wordsFor } from './departure.ts';
+import { messageAsides } from './messages.ts';
 import { columnsOf } from './rows.ts';
 import { mayBeDrift } from '../diagnosis/ties.ts';
 
@@ -53,6 +54,7 @@ export function accountOf(hypothesis: Hypothesis, noticed: StepLog | undefined, 
     // A fact that differs says how it changed itself.
     ...(symptom.clues && symptom.pattern ? [] : numberWords(root, hypothesis, graph)),
     ...asides(root, noticed, failedRun),
+    ...messageAsides(root, symptom, noticed, failedRun),
     ...companions(trace, failedRun),
     ...(root.source === undefined &&
     ['answered', 'shown', 'read'].includes(root.stage) &&
@@ -91,11 +93,8 @@ function defined(location: Location): Location {
 }
 
 /** Nothing was found behind the failure, so it is told as it showed, with where that was. */
-function untraced(
-  { message, detail, location, call, symptom, kind }: Hypothesis,
-  noticed: StepLog,
-  failedRun: FailedRun,
-): Account {
+function untraced(hypothesis: Hypothesis, noticed: StepLog, failedRun: FailedRun): Account {
+  const { message, detail, location, call, symptom, kind } = hypothesis;
   const { graph } = failedRun;
   const own = graph
     .nodesOf(noticed, 'call')
@@ -121,6 +120,7 @@ function untraced(
     screenWords(noticed, failedRun, undefined, message),
     others[0] && `nothing ties it to this, but ${wordsFor(others[0], graph)}`,
     node && cacheWords(node),
+    ...messageAsides(undefined, hypothesis, noticed, failedRun),
     ...(symptom ? rowsAsUsual(noticed, failedRun) : []),
   ].filter((words) => typeof words === 'string');
   return {

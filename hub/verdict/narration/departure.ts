@@ -12,6 +12,7 @@ import { landingOf } from '../diagnosis/contradictions/exchanges.ts';
 import { scriptOf } from '../diagnosis/page.ts';
 import { troubleOf } from '../diagnosis/trouble.ts';
 import { aside, callerOf, quote, whereOf } from '../phrases.ts';
+import { messageOf, messageWords } from './messages.ts';
 import { shown, sourceWords, usually, whereTextsDiffer } from './provenance.ts';
 import { columnsOf, columnWords, rowWords } from './rows.ts';
 
@@ -51,6 +52,7 @@ export function locationOf(departure: Departure, graph: Graph): Location {
         : undefined;
   return {
     call: call ? callName(call, graph) : about === 'call' ? usualNode?.name : undefined,
+    message: about === 'message' ? messageOf(departure, graph) : undefined,
     field: field ? `${aspect === 'cookie' || aspect === 'sets' ? 'cookie ' : ''}${fieldName(field)}` : undefined,
     table: table ?? (stored?.node.kind === 'row' ? stored.node.row.table : undefined),
     column: column === undefined ? undefined : String(column),
@@ -65,6 +67,7 @@ export function wordsFor(whole: Departure, graph: Graph): string {
   const { node, about, step } = departure;
   if (node?.kind === 'error') return errorWords(node);
   const caller = departure.call ? callName(departure.call, graph) : `the step ${step.id}`;
+  if (about === 'message') return messageWords(departure, caller, graph);
   if (about === 'row')
     return departure.sort === 'differs' ? columnWords(departure, caller) : rowWords(departure, caller, graph);
   if (departure.sort !== 'differs') return countWords(departure, caller, graph);

@@ -4,6 +4,7 @@ import type { PageStep } from '../driver.ts';
 import { PageClock } from './clock.ts';
 import { consoleLine, pageError } from './console.ts';
 import { Downloads } from './downloads.ts';
+import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
 import { Notebook } from './notebook.ts';
 import { SessionSync } from './session-sync.ts';
@@ -13,6 +14,7 @@ import { Traffic } from './traffic.ts';
 export class Watch {
   readonly traffic: Traffic;
   readonly downloads: Downloads;
+  readonly frames: Frames;
   readonly stubs: Stubs;
   readonly clock: PageClock;
   readonly #notebook = new Notebook();
@@ -27,6 +29,7 @@ export class Watch {
     this.stubs = this.#interception.stubs;
     this.clock = new PageClock(context);
     this.downloads = new Downloads(context);
+    this.frames = new Frames(context, notebook);
     context.on('console', (message) => {
       for (const line of consoleLine(message.type(), message.text(), message.location().url, Date.now()))
         notebook.write(line);

@@ -1,10 +1,12 @@
-/** What a step did, in the order that a value goes: typed, sent, stored, shown. */
+/** What a step did, in the order that a value goes: typed, sent, stored, published, shown. */
 import type { VNode } from 'preact';
 import { othersOf, rowsOf, unseenOf } from '../../../log/footprints.ts';
+import { messagesOf } from '../../../log/messages.ts';
 import { lastSeen, type StepLog } from '../../../log/run-log.ts';
 import { sentFields } from '../../bodies.ts';
 import { chainOf, serverErrorsOf, writesOf } from '../../doings.ts';
 import { useSome } from '../parts.tsx';
+import { Messages } from './messages.tsx';
 import { Rows } from './rows.tsx';
 import { ServerLog } from './server-log.tsx';
 import { Entries, Fields, Hops, Lines, Part } from './wire.tsx';
@@ -26,6 +28,7 @@ export function Doings({ step }: { step: StepLog }): VNode {
     unseen: unseenOf(step),
     shared: step.footprints.some((taken) => taken.footprint.shared),
   };
+  const messages = messagesOf(step);
   const errors = serverErrorsOf(step);
   // The last action's are nearest to the step's outcome.
   const appeared = lastSeen(step, 'appeared').at(-1);
@@ -49,6 +52,11 @@ export function Doings({ step }: { step: StepLog }): VNode {
       {step.footprints.length > 0 && (
         <Part title="Stored">
           <Rows footprint={footprint} />
+        </Part>
+      )}
+      {messages.length > 0 && (
+        <Part title="Messages">
+          <Messages messages={messages} />
         </Part>
       )}
       {errors.length > 0 && (

@@ -11,6 +11,7 @@ import { isPicture } from '../../page-data.ts';
 import { Code, Empty, Problem, Sign, Table, useSome } from '../parts.tsx';
 import { readable } from '../readable.ts';
 import { FactValues } from './facts.tsx';
+import { Content } from './messages.tsx';
 import { Rows } from './rows.tsx';
 import type { OfRun, Run } from './run.ts';
 import { Shown } from './value.tsx';
@@ -118,6 +119,13 @@ export function Observed({ run, seen }: OfRun & { seen: Observation }): VNode {
             {formatDuration(seen.durationMs)}
             {seen.count !== undefined && `, count ${seen.count}`}
           </p>
+        </>
+      );
+    case 'message':
+      return (
+        <>
+          <Content message={seen.content} />
+          <Code title="Headers" value={seen.content.headers} />
         </>
       );
     case 'page-error':

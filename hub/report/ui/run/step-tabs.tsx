@@ -7,6 +7,7 @@ import { type Json, stringifyJson } from '../../../../shared/json.ts';
 import type { Observation } from '../../../../shared/observation.ts';
 import { spanIdOf } from '../../../../shared/span.ts';
 import { show } from '../../../../shared/text.ts';
+import { framesOf } from '../../../log/messages.ts';
 import { checksOf, type Seen, type StepLog } from '../../../log/run-log.ts';
 import { Context, WITH_CLAIM } from '../../../run/context.ts';
 import type { StepVerdict } from '../../../verdict/verdict.ts';
@@ -43,6 +44,7 @@ export function tabsOf(run: Run, verdict: StepVerdict): Tab[] {
     { name: 'Overview', draw: () => <Overview step={step} verdict={verdict} /> },
     list('Actions', seen('action', 'appeared')),
     list('Calls', seen('call', 'query')),
+    list('Frames', framesOf(step)),
     { name: 'Server log', count: logged.length, draw: () => <ServerLog entries={logged} /> },
     list('Console', seen('console', 'page-error', 'note')),
     { name: 'Screen', count: screens.length, draw: () => screens.map((one) => <Observed run={run} seen={one} />) },

@@ -2,7 +2,7 @@
 import { numberFrom } from '../../../../shared/json.ts';
 import { watchedIn } from '../../../baseline/baseline.ts';
 import { type Departure, departureAt } from '../../../baseline/departure.ts';
-import { writerOf } from '../../../baseline/departures.ts';
+import { writerOf } from '../../../baseline/writer.ts';
 import type { CallNode, Graph, Value } from '../../../log/graph.ts';
 import { columnsBehind, sqlOf, tablesIn } from '../../../log/mismatches.ts';
 import type { StepLog } from '../../../log/run-log.ts';

@@ -3,7 +3,7 @@ import { groupBy } from '../../../../shared/group-by.ts';
 import { textOf } from '../../../../shared/json.ts';
 import { watchedIn } from '../../../baseline/baseline.ts';
 import { type Departure, departureAt, departureOf } from '../../../baseline/departure.ts';
-import { writerOf } from '../../../baseline/departures.ts';
+import { writerOf } from '../../../baseline/writer.ts';
 import type { Telling } from '../../../baseline/telling.ts';
 import { urlOf } from '../../../log/calls.ts';
 import { AFTER_REQUEST, type CallNode, identityOf, type RowNode, type Value } from '../../../log/graph.ts';

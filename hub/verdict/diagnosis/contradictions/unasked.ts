@@ -6,7 +6,7 @@ import { textOf } from '../../../../shared/json.ts';
 import { marksIn } from '../../../../shared/masking/marks.ts';
 import { watchedIn } from '../../../baseline/baseline.ts';
 import { type Departure, departureAt, departureOf } from '../../../baseline/departure.ts';
-import { writerOf } from '../../../baseline/departures.ts';
+import { writerOf } from '../../../baseline/writer.ts';
 import { tellingOfExtra } from '../../../baseline/telling.ts';
 import { isOfTimes, isUpkeep } from '../../../baseline/upkeep.ts';
 import { type Graph, identityOf, type RowNode, type Value } from '../../../log/graph.ts';

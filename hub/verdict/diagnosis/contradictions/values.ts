@@ -2,7 +2,7 @@
 import { textOf } from '../../../../shared/json.ts';
 import { watchedIn } from '../../../baseline/baseline.ts';
 import { type Departure, departureAt, departureOf } from '../../../baseline/departure.ts';
-import { writerOf } from '../../../baseline/departures.ts';
+import { writerOf } from '../../../baseline/writer.ts';
 import { urlOf } from '../../../log/calls.ts';
 import type { Node, RowNode, Value } from '../../../log/graph.ts';
 import { conditionsOf, sqlOf, tablesIn } from '../../../log/mismatches.ts';
@@ -22,6 +22,7 @@ import {
   nearestColumn,
   sentIn,
 } from './hand-offs.ts';
+import { publishedWrong } from './messages.ts';
 import { inUnitsOf, movedByTheGap, shouldHaveMoved, summedWrong } from './numbers.ts';
 import { heldWrong, misread } from './reads.ts';
 
@@ -41,6 +42,7 @@ export function whereItChanged(clue: Clue, noticed: StepLog, failedRun: FailedRu
     mislabelled(search) ??
     undone(search) ??
     sentWrong(search) ??
+    publishedWrong(search) ??
     summedWrong(search) ??
     storedWrong(search) ??
     passedOver(search) ??

@@ -3,7 +3,7 @@ import type { Check } from '../../../../shared/events.ts';
 import { isNumeric, type Json, textOf } from '../../../../shared/json.ts';
 import { show } from '../../../../shared/text.ts';
 import { failedChecks, judgedAt } from '../../../log/run-log.ts';
-import { writerOf } from '../../../baseline/departures.ts';
+import { writerOf } from '../../../baseline/writer.ts';
 import { nameOf } from '../../../log/calls.ts';
 import { isScalar } from '../../../log/mismatches.ts';
 import { canonical } from '../../../log/values.ts';

@@ -1,0 +1,64 @@
+/** A mail as it was sent, decoded to what its reader would see. */
+import { convert, type FormatCallback } from 'html-to-text';
+import PostalMime, { type Attachment, decodeWords } from 'postal-mime';
+import { heldKey, type JsonObject } from '../../shared/json.ts';
+import type { Message } from '../../shared/message.ts';
+import { groupBy } from '../../shared/group-by.ts';
+import { decodeText } from '../drivers/wire/content.ts';
+
+const LONGEST_ATTACHED_TEXT = 2 ** 20;
+/** A sentence's own punctuation, or a bracket that it did not open, is not part of an address. */
+const LINK = /\bhttps?:\/\/(?:[^\s<>"()[\]]|\([^\s<>"()]*\)|\[[^\s<>"[\]]*\])+/gi;
+const TRAILING = /[.,;:!?'*]+$/;
+
+/** `recipients` are those that it was delivered to, which its headers need not name. */
+export async function mailOf(raw: Buffer, recipients: string[]): Promise<Message> {
+  const mail = await PostalMime.parse(raw, { rfc822Attachments: true });
+  const { html = '', subject = '', from } = mail;
+  const page = readHtml(html);
+  const text = (mail.text?.trim() ? mail.text : page.text).replaceAll('\r\n', '\n').trimEnd();
+  const headers = [...groupBy(mail.headers, ({ key }) => key)].map(([key, same]) => [
+    heldKey(key),
+    same.map(({ value }) => decodeWords(value)).join(', '),
+  ]);
+  return {
+    from: from?.address ?? '',
+    to: [...new Set(recipients)],
+    subject,
+    text,
+    html,
+    links: [...new Set([...page.links, ...(text.match(LINK) ?? []).map((link) => link.replace(TRAILING, ''))])],
+    attachments: mail.attachments.map(attachmentOf),
+    headers: Object.fromEntries(headers) as JsonObject,
+  };
+}
+
+function readHtml(html: string): { text: string; links: string[] } {
+  const links: string[] = [];
+  const link: FormatCallback = (element, walk, builder) => {
+    const { href = '' } = (element.attribs ?? {}) as { href?: string };
+    if (/^\s*(?!mailto:|tel:)[a-z][a-z\d+.-]*:/i.test(href)) links.push(href.trim());
+    walk(element.children, builder);
+  };
+  const asWritten = { uppercase: false };
+  const text = convert(html, {
+    wordwrap: false,
+    formatters: { link },
+    selectors: [
+      { selector: 'a', format: 'link' },
+      { selector: 'img', format: 'skip' },
+      ...['tr', 'td', 'th'].map((selector) => ({ selector, format: 'block', options: CELL })),
+      ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: asWritten })),
+    ],
+  });
+  return { text, links };
+}
+
+/** Mails are laid out with tables, whose cells would otherwise run together. */
+const CELL = { leadingLineBreaks: 1, trailingLineBreaks: 1 };
+
+function attachmentOf({ filename, mimeType, content }: Attachment): JsonObject {
+  const bytes = Buffer.from(content as ArrayBuffer);
+  const text = bytes.length <= LONGEST_ATTACHED_TEXT ? decodeText(bytes, mimeType) : undefined;
+  return { filename: filename ?? '', type: mimeType, bytes: bytes.length, ...(text !== undefined && { text }) };
+}
