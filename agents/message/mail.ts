@@ -1,7 +1,8 @@
 /** A mail as it was sent, decoded to what its reader would see. */
 import { convert, type FormatCallback } from 'html-to-text';
 import PostalMime, { type Attachment, decodeWords } from 'postal-mime';
-import { heldKey, type JsonObject } from '../../shared/json.ts';
+import { decode } from '../../shared/decode.ts';
+import { heldKey, type JsonObject, mapScalars } from '../../shared/json.ts';
 import type { Message } from '../../shared/message.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { decodeText } from '../drivers/wire/content.ts';
@@ -21,7 +22,7 @@ export async function mailOf(raw: Buffer, recipients: string[]): Promise<Message
     heldKey(key),
     same.map(({ value }) => decodeWords(value)).join(', '),
   ]);
-  return {
+  const read = {
     from: from?.address ?? '',
     to: [...new Set(recipients)],
     subject,
@@ -31,6 +32,16 @@ export async function mailOf(raw: Buffer, recipients: string[]): Promise<Message
     attachments: mail.attachments.map(attachmentOf),
     headers: Object.fromEntries(headers) as JsonObject,
   };
+  return mapScalars(read, (value) =>
+    typeof value === 'string' ? value.replace(CONTROLS, asWindows1252) : value,
+  ) as Message;
+}
+
+/** Some releases of Node, 20 among them, decode Windows-1252 as Latin-1, which has control codes for € and quotes. */
+const CONTROLS = /[\u0080-\u009f]+/g;
+
+function asWindows1252(controls: string): string {
+  return decode(Buffer.from(controls, 'latin1'), { charset: 'windows-1252' });
 }
 
 function readHtml(html: string): { text: string; links: string[] } {

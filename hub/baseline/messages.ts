@@ -40,15 +40,20 @@ export function messageDepartures(compared: Compared): Departure[] {
   const { graph, held, baseline } = compared;
   const scopeOf = (step: string, group: string, system: string | undefined): string =>
     system === undefined ? `${step}\n${group}` : group;
-  const nodes = groupBy(
-    [...held.keys()].flatMap((step) => graph.nodesOf(step, 'message')),
-    ({ step, group, message }) => scopeOf(step.id, group, message.system),
-  );
   const usual = groupBy(
     Object.entries(baseline.steps).flatMap(([id, { groups }]) =>
       Object.entries(groups).flatMap(([group, its]) => (its.kind === 'message' ? { id, group, ...its } : [])),
     ),
     ({ id, group, nodes: [first] }) => scopeOf(id, group, first?.system),
+  );
+  const nodes = groupBy(
+    [...held.keys()].flatMap((step) => graph.nodesOf(step, 'message')),
+    ({ step, group, message: { system, content } }) => {
+      const own = scopeOf(step.id, group, system);
+      // A body that cannot be read does not say what kind it is.
+      const isUnread = typeof content.body === 'string' && !usual.has(own);
+      return (isUnread && [...usual.keys()].find((scope) => scope.startsWith(`${own} `))) || own;
+    },
   );
   return [...new Set([...nodes.keys(), ...usual.keys()])].flatMap((scope) => {
     const all = usual.get(scope) ?? [];

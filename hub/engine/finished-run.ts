@@ -26,10 +26,12 @@ export function finishedRun(store: Store, verdict: Verdict): FinishedRun {
 
 /** Without the systems' data, which may be of any size: what a suite keeps of each run until its end. */
 export function lightened(run: FinishedRun): FinishedRun {
-  const steps = run.verdict.steps.map(({ result: _result, footprint: _rows, failures, ...step }) => ({
-    ...step,
-    failures: failures?.map(({ expected: _expected, actual: _actual, ...check }) => check),
-  }));
+  const steps = run.verdict.steps.map(
+    ({ result: _result, footprint: _rows, messages: _messages, failures, ...step }) => ({
+      ...step,
+      failures: failures?.map(({ expected: _expected, actual: _actual, ...check }) => check),
+    }),
+  );
   // A text that was cut from a longer one would keep the whole of that alive.
   return { ...run, verdict: JSON.parse(JSON.stringify({ ...run.verdict, steps })) as Verdict };
 }

@@ -21,15 +21,32 @@ export function inputsHashOf(header: RunHeader): string {
   return hash('sha256', inputsOf(header)).slice(0, 32);
 }
 
-/** The events that say what each step wrote. */
+/** The events that say what each step wrote and sent. */
 export function footprintsIn(log: LoggedEvent[]): LoggedEvent[] {
-  return log.filter(({ type }) => ['run-started', 'step-reached', 'footprint-taken', 'run-ended'].includes(type));
+  const listened = log.some(isListening);
+  return log.flatMap((event): LoggedEvent | [] => {
+    if (['run-started', 'step-reached', 'footprint-taken', 'run-ended'].includes(event.type)) return event;
+    if (!listened) return [];
+    if (event.type === 'observed') return event.observation.kind === 'message' && event.observation.system ? event : [];
+    // Of these, a message needs only to know which steps ran, and until when.
+    if (event.type === 'attempt-ended' || event.type === 'step-ended')
+      return { ...event, result: undefined, checks: [] };
+    return isListening(event) ? event : [];
+  });
+}
+
+function isListening(event: LoggedEvent): boolean {
+  return event.type === 'look-ended' && event.listened !== undefined;
+}
+
+function hasFootprints(log: LoggedEvent[]): boolean {
+  return log.some((event) => event.type === 'footprint-taken' || isListening(event));
 }
 
 /** Undefined if a passing run has no footprints, or too much to read at every pass. */
 export function footprintsToKeep(log: LoggedEvent[], verdict: Verdict): string | undefined {
   const kept = footprintsIn(log);
-  if (!kept.some(({ type }) => type === 'footprint-taken') || sizeExceeds(kept, LARGEST_KEPT)) return undefined;
+  if (!hasFootprints(kept) || sizeExceeds(kept, LARGEST_KEPT)) return undefined;
   return JSON.stringify({ log: kept, warned: verdict.findings.some(({ kind }) => kind === 'unexpected-effect') });
 }
 
@@ -51,9 +68,7 @@ export async function pastOf(store: Store, log: LoggedEvent[]): Promise<Past | u
   if (first?.type !== 'run-started' || last?.type !== 'run-ended' || first.run.trial) return undefined;
   if (last.outcome === 'cancelled') return undefined;
   if (last.outcome === 'passed')
-    return log.some(({ type }) => type === 'footprint-taken')
-      ? { runs: [], passes: await passesBefore(store, first.run) }
-      : undefined;
+    return hasFootprints(log) ? { runs: [], passes: await passesBefore(store, first.run) } : undefined;
   const { id: before, journey, environment = null } = first.run;
   const any = { journey, environment, before };
   const alike = { ...any, inputsHash: inputsHashOf(first.run) };

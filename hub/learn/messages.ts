@@ -7,7 +7,7 @@ import { tried } from '../../shared/tried.ts';
 import { partnersAmong, traitsOf } from '../baseline/baseline.ts';
 import { isOperatorKey, resolvePattern } from '../language/pattern.ts';
 import type { MessageNode } from '../log/graph.ts';
-import { missesOf, soughtBy } from '../log/messages.ts';
+import { missesOf, soughtBy } from '../log/sought.ts';
 import { isDistinctive, isSameName, nameAt } from '../log/values.ts';
 import type { Material } from './material.ts';
 import type { Pass } from './passes.ts';

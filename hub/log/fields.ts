@@ -1,4 +1,4 @@
-/** The values that a call, a row or a result holds, each under a name that is the same from run to run. */
+/** The values that a call, a row, a message or a result holds, each under a name that is the same from run to run. */
 import { isAnswerKey, jsonIn } from '../../shared/call-bodies.ts';
 import type { RowChange } from '../../shared/footprint.ts';
 import {
@@ -8,9 +8,11 @@ import {
   type Json,
   numberFrom,
   type Path,
+  scalarsOf,
   sizeExceeds,
   textOf,
 } from '../../shared/json.ts';
+import { isMail, type Message } from '../../shared/message.ts';
 import type { Call } from '../../shared/observation.ts';
 import { omittedAt, trueLength } from '../../shared/outline.ts';
 import { decimalOf } from '../language/numbers.ts';
@@ -50,6 +52,7 @@ export interface Field {
 const MOST_FIELDS = 1500;
 const MOST_OTHER_ITEMS = 12;
 const MOST_IN_A_COLUMN = 40;
+const MOST_LINES = 100;
 const LONGEST_PLAIN_ANSWER = 500;
 const SCRIPT_FILE = /^[^?]*\.m?js(?:\?|$)/;
 
@@ -172,6 +175,41 @@ export function fieldsOfRow({ before, after, key, columns }: RowChange, ref: str
     const by = isNumeric(was) && isNumeric(value) && numberFrom(decimalOf(value).minus(decimalOf(was)).toFixed());
     return [...own, field('before', was), ...(by === false ? [] : [field('by', by)])];
   });
+}
+
+/** `impersonal` takes the run's own names out of a text. */
+export function fieldsOfMessage(message: Message, ref: string, impersonal: (text: string) => string): Field[] {
+  const { headers: _headers, text = '', links: _links, attachments, ...own } = message;
+  if (!isMail(message)) return fieldsIn(own, 'published', ref);
+  const files = [...scalarsOf(attachments)].flatMap(([value, path]) => (path.at(-1) === 'filename' ? [value] : []));
+  const counts = new Map<string, number>();
+  const lines = textOf(text)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .slice(0, MOST_LINES)
+    .map((value): Field => {
+      // A line is known by its plain words, which stay when another is added above it, or its figures go wrong.
+      const words = impersonal(value)
+        .replace(/\S*\d\S*|&#?\w+;|[^a-z]/gi, '')
+        .slice(0, 40);
+      counts.set(words, (counts.get(words) ?? 0) + 1);
+      return {
+        stage: 'published',
+        aspect: 'field',
+        path: ['text'],
+        place: `text ${words} ${counts.get(words)}`,
+        value,
+      };
+    });
+  return [
+    ...fieldsIn(
+      { ...own, to: [own.to ?? []].flat().map(textOf).sort().join(', '), attachments: files },
+      'published',
+      ref,
+    ),
+    ...lines,
+  ];
 }
 
 /** A page's call that a result holds by `waitFor`, without how it came; and nothing of one that was stubbed. */

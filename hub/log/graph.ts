@@ -9,10 +9,18 @@ import { groupBy } from '../../shared/group-by.ts';
 import { isObject, type Json, textOf } from '../../shared/json.ts';
 import { topicOf } from '../../shared/message.ts';
 import { isWrite, type SeenCall, urlOf } from './calls.ts';
-import { type Field, fieldsIn, fieldsOfCall, fieldsOfRow, isScript, withoutExchange } from './fields.ts';
+import {
+  type Field,
+  fieldsIn,
+  fieldsOfCall,
+  fieldsOfMessage,
+  fieldsOfRow,
+  isScript,
+  withoutExchange,
+} from './fields.ts';
 import { rowsOf, type SeenRow } from './footprints.ts';
 import { generatedBy } from './generated.ts';
-import { fieldsOfMessage, framesOf, messagesOf, type SeenMessage } from './messages.ts';
+import { framesOf, messagesOf, type SeenMessage } from './messages.ts';
 import { judgedAt, lastSeen, resultOf, type RunLog, type Seen, type StepLog } from './run-log.ts';
 import { canonical, frameOf, isDistinctive, likenessOf, numberOf } from './values.ts';
 

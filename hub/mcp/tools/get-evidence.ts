@@ -4,6 +4,7 @@ import { stringifyJson } from '../../../shared/json.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { suggest } from '../../../shared/text.ts';
 import type { Hub } from '../../engine/hub.ts';
+import { messagesOf } from '../../log/messages.ts';
 import { runLogOf } from '../../log/run-log.ts';
 import { gistOfPage } from '../../report/bodies.ts';
 import { serverErrorsOf, stepNamedBy, writesOf } from '../../report/doings.ts';
@@ -53,7 +54,7 @@ function choose(log: LoggedEvent[], { steps, cause }: Verdict, step?: string, ev
   const about = step ?? (cited && cause?.step);
   const leading = runLogOf(log)
     .steps.filter(({ id }) => id === about || (about === undefined && !cited))
-    .flatMap((one) => [...writesOf(one), ...one.footprints, ...serverErrorsOf(one)])
+    .flatMap((one) => [...writesOf(one), ...one.footprints, ...messagesOf(one), ...serverErrorsOf(one)])
     .flatMap(({ seq }) => log[seq - 1] ?? []);
   const rest = log.filter((event) =>
     cited ? cited.includes(event.seq) : isEvidence(event) && (step === undefined || stepNamedBy(event) === step),
@@ -81,7 +82,7 @@ function shortened(event: LoggedEvent): LoggedEvent {
 /** As against the hub's own bookkeeping, and images and scripts that loaded as they should. */
 function isEvidence(event: LoggedEvent): boolean {
   if (event.type === 'look-ended') return event.problem !== undefined;
-  if ('step' in event && event.step?.startsWith('@footprint:')) return false;
+  if ('step' in event && /^@(?:footprint|messages):/.test(event.step ?? '')) return false;
   if (event.type !== 'observed')
     return !/^(run-started|phase-started|step-reached|step-claimed|lease-|footprint-awaited)/.test(event.type);
   const seen = event.observation;

@@ -86,7 +86,8 @@ function kindOf({ root, along, symptom }: Trace): CauseKind {
     return Number(now ?? 0) > Number(usual ?? 1) ? 'duplicate-effect' : 'missing-effect';
   if ((stage === 'answered' || stage === 'published') && node && now === undefined && root.path?.[0] !== 'text')
     return 'contract';
-  if (stage === 'shown' && now === undefined) return symptom.kind;
+  if ((stage === 'shown' && now === undefined) || (stage === 'read' && symptom.count !== undefined))
+    return symptom.kind;
   if (stage === 'stored' && !node && !root.table) return 'missing-effect';
   return symptom.kind === 'unbalanced' || (symptom.kind === 'contract' && stage === 'answered')
     ? symptom.kind

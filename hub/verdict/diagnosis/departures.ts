@@ -1,5 +1,6 @@
 /** All that is wrong in a run, whatever the failure: by its baseline, and by the run's own contradictions. */
 import type { Departure } from '../../baseline/departure.ts';
+import { putConsumersAfter } from '../../baseline/messages.ts';
 import type { Stage } from '../../log/fields.ts';
 import type { Graph, Value } from '../../log/graph.ts';
 import { canonical, isDistinctive, isSameValue } from '../../log/values.ts';
@@ -40,6 +41,7 @@ export function departuresIn(failedRun: FailedRun): Departure[] {
       ...unknown.flatMap((step) => repeatedMessages(step, graph)),
       ...unaskedChanges(new Set(unknown), graph),
     ];
+    putConsumersAfter(handOffs, graph);
     const withSources = usual.slice(0, MOST_TRACED).map((one) => ({
       ...one,
       source: one.source ?? sourceOf(one, graph),

@@ -1,11 +1,11 @@
 /** What a departure in a step's messages has to do with a failure. */
-import { type Path, scalarsOf, startsWith, valueAt } from '../../../shared/json.ts';
+import { type Path, scalarsOf, startsWith, textOf, valueAt } from '../../../shared/json.ts';
 import { tried } from '../../../shared/tried.ts';
 import type { Departure } from '../../baseline/departure.ts';
 import { sampleFor } from '../../baseline/norms.ts';
 import { fits } from '../../language/pattern.ts';
 import type { Graph } from '../../log/graph.ts';
-import { missesOf, soughtBy } from '../../log/messages.ts';
+import { missesOf, soughtBy } from '../../log/sought.ts';
 import { errorOf, type StepLog } from '../../log/run-log.ts';
 import type { Clue, Hypothesis } from './hypothesis.ts';
 import type { Bearing } from './page.ts';
@@ -59,7 +59,10 @@ function isSought({ node, usualNode, sort }: Departure, noticed: StepLog, graph:
       norm.constant !== undefined && norm.aspect === 'field' && norm.path[0] !== 'text'
         ? valueAt(pattern, norm.path)
         : undefined;
-    return wanted === undefined || tried(() => fits(wanted, sampleFor(norm, graph))).value !== false;
+    const [key = '', usual] = [norm.path[0], sampleFor(norm, graph)];
+    if (wanted === undefined) return true;
+    if (key !== 'to' && key !== 'from') return tried(() => fits(wanted, usual)).value !== false;
+    return missesOf({ [key]: wanted }, { [key]: key === 'to' ? textOf(usual).split(', ') : usual }).length === 0;
   });
 }
 

@@ -13,7 +13,7 @@ import {
 } from './bearing.ts';
 import { cluesOf } from './clues.ts';
 import { leftOutOfSum, takenAway, whoLeftThem } from './contradictions/records.ts';
-import { whoSentThem } from './contradictions/messages.ts';
+import { repeatedFor, whoSentThem } from './contradictions/messages.ts';
 import { behindRead } from './contradictions/misattached.ts';
 import { whereItChanged } from './contradictions/values.ts';
 import { departuresIn } from './departures.ts';
@@ -117,6 +117,8 @@ function likeliest(loose: Departure[]): Departure[] {
 function contradictionsFor(symptom: Hypothesis, clues: Clue[], noticed: StepLog, failedRun: FailedRun): Departure[] {
   if (noticed.receives !== undefined && symptom.count !== undefined)
     return [whoSentThem(symptom, noticed, failedRun) ?? []].flat();
+  const repeated = symptom.kind === 'duplicate-effect' && repeatedFor(noticed, failedRun);
+  if (repeated) return [repeated];
   // Where a record is missing, only footprints can show that it was one of its values that went wrong.
   const values = clues
     .filter(({ path }) => path.join() !== 'status')

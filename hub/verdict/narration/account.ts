@@ -46,9 +46,10 @@ export function accountOf(hypothesis: Hypothesis, noticed: StepLog | undefined, 
   if (!trace) return untraced(hypothesis, noticed, failedRun);
   const { root, symptom } = trace;
   const isAsTold =
-    root.aspect === 'status' &&
+    (root.stage === 'read' && symptom.count !== undefined) ||
+    (root.aspect === 'status' &&
     root.call?.call === symptom.call &&
-    (symptom.kind === 'missing-effect' || symptom.source === 'journey');
+    (symptom.kind === 'missing-effect' || symptom.source === 'journey'));
   const first = isAsTold ? message : sentence(wordsFor(root, graph));
   const more = [
     // A fact that differs says how it changed itself.

@@ -30,7 +30,7 @@ export function consequenceOf({ hypothesis, noticed }: RootCause, failedRun: Fai
       ? { words: sentence(`${personOf(step)} ${paid}: ${holding(read, countOf(read) ?? 0)}`), evidence: [] }
       : undefined;
   }
-  if (![...REFUSALS, ...FAILURES].includes(kind) || (trace && trace.root.about === 'row')) return undefined;
+  if (![...REFUSALS, ...FAILURES].includes(kind) || ['row', 'message'].includes(trace?.root.about ?? '')) return undefined;
   const read = laterReadOf(step, failedRun);
   const [found, evidence] = [read && countOf(read), read ? [judgedAt(read)] : []];
   if (step.ended?.outcome === 'passed') {
@@ -75,7 +75,7 @@ function laterReadOf(write: StepLog, failedRun: FailedRun): StepLog | undefined 
   const own = graph.nodesOf(write, 'row').map(({ row }) => row.table);
   const reads = failedRun
     .after(write)
-    .filter((step) => step.effect === 'read' && countOf(step) !== undefined)
+    .filter((step) => step.effect === 'read' && step.receives === undefined && countOf(step) !== undefined)
     .slice(0, MOST_READS);
   const telling = reads.filter((step) => {
     if (step.ended?.afterSkip || (step.uses.length === 0 && !step.checked)) return false;

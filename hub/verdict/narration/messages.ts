@@ -5,8 +5,9 @@ import { listOf, plural } from '../../../shared/text.ts';
 import { listenedIn } from '../../baseline/baseline.ts';
 import type { Departure } from '../../baseline/departure.ts';
 import type { Graph, MessageNode } from '../../log/graph.ts';
-import { soughtBy } from '../../log/messages.ts';
+import { soughtBy } from '../../log/sought.ts';
 import type { StepLog } from '../../log/run-log.ts';
+import { canonical, isDistinctive, isSameValue } from '../../log/values.ts';
 import { fieldName } from '../diagnosis/arithmetic.ts';
 import { heardBefore } from '../diagnosis/contradictions/messages.ts';
 import { departuresIn } from '../diagnosis/departures.ts';
@@ -58,7 +59,7 @@ export function messageWords(departure: Departure, caller: string, graph: Graph)
         : status
           ? `answered ${status}, but `
           : '';
-  return `${who} ${done}did not ${does} ${what}${sought ? ` that the step ${sought.id} waits for` : `, as passing runs do`}`;
+  return `${who} ${done}did not ${does} ${what}${sought ? ` that the step ${sought.id} waits for` : `, which passing runs ${does}`}`;
 }
 
 function times(count: number): string {
@@ -78,43 +79,39 @@ function differenceWords(departure: Departure): string {
   return `with ${name === 'text' ? 'the line' : `${name} =`} ${shown(now)}${because}`;
 }
 
-/** What the run's messages add to a cause: those that came in place of one, or that its consumer was given its due. */
-export function messageAsides(
-  root: Departure | undefined,
-  symptom: Hypothesis,
-  noticed: StepLog,
-  failedRun: FailedRun,
-): string[] {
-  const { graph, runLog, comparison } = failedRun;
-  const names = (nodes: MessageNode[]): string =>
-    listOf([...new Set(nodes.map(({ message }) => messageName(message.content)))], 'and', 3);
-  if (noticed.receives !== undefined && symptom.count === 0 && root?.sort !== 'differs') {
-    const others = heardBefore(noticed, graph).filter((node) => !comparison?.partnerOf(node));
-    const recipients = listOf(
-      [...new Set(others.flatMap(({ message }) => [message.content.to ?? []].flat().map(textOf)))],
-      'and',
-      3,
-    );
-    if (others.length > 0) return [`what came was ${names(others)}${recipients && `, to ${recipients}`}`];
-    return failedRun.hasPassed
-      ? []
-      : [`nothing at all came to ${noticed.system}: is the application set to send there?`];
+/** What the run's messages add to a cause. */
+export function messageAsides(root: Departure | undefined, symptom: Hypothesis, noticed: StepLog, failedRun: FailedRun): string[] {
+  if (noticed.receives !== undefined)
+    return symptom.count === 0 && root?.sort !== 'differs' ? whatCameInstead(noticed, failedRun) : [];
+  const isAmiss = departuresIn(failedRun).some(({ about, restless }) => about === 'message' && !restless);
+  if (isAmiss || root?.about === 'message' || root?.about === 'call') return [];
+  const write = root?.stage === 'stored' ? root.step : failedRun.writeBehind(noticed);
+  return write ? whereItWasHandedOn(write, root, symptom, failedRun) : [];
+}
+
+function namesOf(nodes: MessageNode[]): string {
+  return listOf([...new Set(nodes.map(({ message }) => messageName(message.content)))], 'and', 3);
+}
+
+function whatCameInstead(noticed: StepLog, { graph, comparison, hasPassed }: FailedRun): string[] {
+  const others = heardBefore(noticed, graph).filter((node) => !comparison?.partnerOf(node));
+  const recipients = new Set(others.flatMap(({ message }) => [message.content.to ?? []].flat().map(textOf)));
+  if (others.length > 0)
+    return [`what came was ${namesOf(others)}${recipients.size > 0 ? `, to ${listOf([...recipients], 'and', 3)}` : ''}`];
+  return hasPassed ? [] : [`nothing at all came to ${noticed.system}: is the application set to send there?`];
+}
+
+/** This tells a fault before a message from one after it. */
+function whereItWasHandedOn(write: StepLog, root: Departure | undefined, { kind }: Hypothesis, failedRun: FailedRun): string[] {
+  const { graph, runLog, hasPassed } = failedRun;
+  const all = graph.nodesOf(write, 'message');
+  const events = all.filter(({ message }) => message.system !== undefined && !isMail(message.content));
+  if (kind !== 'missing-effect') {
+    const right = canonical(root?.usual ?? '');
+    const having = events.filter(({ values }) => values.some(({ spelling }) => isSameValue(spelling, right)));
+    return isDistinctive(right) && having.length > 0 ? [`${namesOf(having)} still had the right value`] : [];
   }
-  if (
-    root?.about === 'message' ||
-    root?.about === 'call' ||
-    noticed.receives !== undefined ||
-    symptom.kind !== 'missing-effect'
-  )
-    return [];
-  const write = root?.step ?? failedRun.writeBehind(noticed);
-  if (!write || departuresIn(failedRun).some(({ about, restless }) => about === 'message' && !restless)) return [];
-  const events = graph
-    .nodesOf(write, 'message')
-    .filter(({ message }) => message.system !== undefined && !isMail(message.content));
-  if (events.length > 0) return [`the step ${write.id} did publish ${names(events)}, so look at what consumes that`];
-  const silent = [...runLog.listened.keys()].filter((system) => listenedIn(runLog, system) === 'all');
-  return failedRun.hasPassed || silent.length === 0 || graph.nodesOf(write, 'message').length > 0
-    ? []
-    : [`the step ${write.id} sent nothing to ${listOf(silent, 'or')}`];
+  if (events.length > 0) return [`the step ${write.id} did publish ${namesOf(events)}, so look at what consumes that`];
+  const silent = [...runLog.listened.keys()].filter((system) => listenedIn(runLog, system) === 'all').sort();
+  return hasPassed || silent.length === 0 || all.length > 0 ? [] : [`the step ${write.id} sent nothing to ${listOf(silent, 'or')}`];
 }

@@ -1,13 +1,14 @@
 /** What a run's messages show with no passing run to set them against. */
 import { groupBy } from '../../../../shared/group-by.ts';
 import { isObject, textOf, valueAt } from '../../../../shared/json.ts';
+import { isMail } from '../../../../shared/message.ts';
 import { type Departure, departureAt, departureOf } from '../../../baseline/departure.ts';
 import { writerOf } from '../../../baseline/writer.ts';
-import type { Graph, MessageNode } from '../../../log/graph.ts';
-import { missesOf, soughtBy } from '../../../log/messages.ts';
+import type { Graph, MessageNode, Value } from '../../../log/graph.ts';
+import { missesOf, soughtBy } from '../../../log/sought.ts';
 import { isScalar } from '../../../log/mismatches.ts';
 import type { StepLog } from '../../../log/run-log.ts';
-import { canonical } from '../../../log/values.ts';
+import { canonical, keyOf } from '../../../log/values.ts';
 import { changeBetween } from '../change.ts';
 import type { FailedRun } from '../failed-run.ts';
 import type { Hypothesis } from '../hypothesis.ts';
@@ -22,15 +23,45 @@ export function repeatedMessages(step: StepLog, graph: Graph): Departure[] {
   );
 }
 
+/** One that was about the records which a read then found too many of. */
+export function repeatedFor(read: StepLog, failedRun: FailedRun): Departure | undefined {
+  const identifiers = failedRun.identifiersOf(read);
+  const isAbout = ({ spelling }: Value): boolean =>
+    identifiers.some((id) => (id.length > 3 ? spelling.includes(id) : spelling === id));
+  return failedRun
+    .writesBefore(read)
+    .flatMap((step) => repeatedMessages(step, failedRun.graph))
+    .find(({ node }) => node?.kind === 'message' && !isMail(node.message.content) && node.values.some(isAbout));
+}
+
 /** The system had the right value, and a message was the first to have the wrong one. */
-export function publishedWrong({ right, wrong, rows, clue }: Search): Departure | undefined {
-  const value = wrong.find(({ node }) => node.kind === 'message' && !node.message.sent);
-  if (!value || right.some(({ node }) => node === value.node)) return undefined;
+export function publishedWrong(search: Search): Departure | undefined {
+  const { right, wrong, rows, clue } = search;
+  const value = wrong.find(isPublished);
+  if (!value || right.some(({ node }) => node === value.node)) return inOtherUnits(search);
   const earlier = right.filter(({ order, stage }) => order < value.order && stage !== 'published');
   const stored = standing(earlier, rows).at(-1);
   const cameWrong = wrong.some(({ order, stage }) => order < value.order && (stage !== 'stored' || !stored));
   const source = stored ?? earlier.at(-1);
   return cameWrong ? undefined : departureAt(value, { by: 'run', usual: source?.value ?? clue.wanted, source });
+}
+
+/** A hundred times the amount may be that amount in cents, but hardly under the very name that it had before. */
+function inOtherUnits({ right, clue, graph }: Search): Departure | undefined {
+  for (const value of graph.carrying(clue.found ?? '').filter(isPublished)) {
+    const namesakes = right.filter(
+      ({ node, stage, path }) =>
+        node.step === value.node.step && stage !== 'published' && keyOf(path) === keyOf(value.path),
+    );
+    const source = namesakes.find(({ spelling }) => spelling !== value.spelling);
+    const cameSo = namesakes.some(({ spelling, stage }) => spelling === value.spelling && stage !== 'stored');
+    if (source && !cameSo) return departureAt(value, { by: 'run', usual: source.value, source });
+  }
+  return undefined;
+}
+
+function isPublished({ node }: Value): boolean {
+  return node.kind === 'message' && !node.message.sent;
 }
 
 /** A step received too few or too many: which write it was that sent them, or did not. */

@@ -2,7 +2,7 @@
 import { formatDuration } from '../../../../shared/duration.ts';
 import { isObject } from '../../../../shared/json.ts';
 import { plural, show } from '../../../../shared/text.ts';
-import { soughtBy } from '../../../log/messages.ts';
+import { soughtBy } from '../../../log/sought.ts';
 import { countOf } from '../../../log/mismatches.ts';
 import { failedChecks, judgedAt } from '../../../log/run-log.ts';
 import { sentence } from '../../phrases.ts';
