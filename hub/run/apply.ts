@@ -12,6 +12,7 @@ import { faultOf } from './faults.ts';
 import { applyHold } from './hold.ts';
 import { LIMITS } from './limits.ts';
 import { applyLocks } from './locks.ts';
+import { noteWriting } from './message-cause.ts';
 import { applyPause, applyResume, applyTry, endPause } from './pause.ts';
 import { briefOf } from './proxied.ts';
 import { applyRivalry } from './rivals.ts';
@@ -201,6 +202,7 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
         return;
       }
       if (work.lease && !('proxy' in event.observation && event.observation.proxy)) work.lease.observations++;
+      noteWriting(work, event.observation);
       if (event.observation.kind === 'call' && event.observation.injected)
         noteInjection(state, node, event.observation.injected);
       if (event.observation.kind === 'call' && !event.observation.stubbed && state.watches.length > 0) {

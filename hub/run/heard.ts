@@ -5,10 +5,11 @@ import type { Message } from '../../shared/message.ts';
 import { concealed } from './conceal.ts';
 import { publishFinding } from './findings.ts';
 import { LIMITS } from './limits.ts';
-import type { Leaf, RunState } from './state.ts';
+import { causeOf } from './message-cause.ts';
+import type { Leaf } from './state.ts';
 import type { Transition } from './transition.ts';
 import type { LookAnswer, Watch } from './watch.ts';
-import { isNamedBy, isShared, ownerOf } from './whose-message.ts';
+import { isShared, ownerOf } from './whose-message.ts';
 
 /** `steps` are those that were under way since the last look. */
 export function endListening(transition: Transition, watch: Watch, answer: LookAnswer, steps: Leaf[]): void {
@@ -32,7 +33,8 @@ export function endListening(transition: Transition, watch: Watch, answer: LookA
     listened: { system, shared, untold },
   });
   for (const { at, content } of own) {
-    const step = causeOf(state, content, steps);
+    // What a stream says on opening, before any step, is no step's.
+    const step = causeOf(state, content, at, steps);
     if (!step || step.work.messages > LIMITS.messagesPerStep) continue;
     if (step.work.messages === LIMITS.messagesPerStep) {
       tellOnce(transition, watch, `A step's footprint keeps ${LIMITS.messagesPerStep}.`, 'Narrow its `topics`.');
@@ -42,12 +44,6 @@ export function endListening(transition: Transition, watch: Watch, answer: LookA
     transition.emit({ type: 'observed', step: step.id, observation: { kind: 'message', system, content: brief, at } });
   }
   if (problem !== undefined) tellOnce(transition, watch, problem, answer.error?.hint);
-}
-
-/** A message may come long after the answer, so it is the latest write's. What a stream says on opening is no step's. */
-function causeOf({ writers }: RunState, message: Message, steps: Leaf[]): Leaf | undefined {
-  const sideBySide = steps.filter((step) => writers.includes(step));
-  return sideBySide.findLast((step) => isNamedBy(message, step)) ?? writers.at(-1) ?? steps[0];
 }
 
 function tellOnce(transition: Transition, { system, told }: Watch, reason: string, fix: string | undefined): void {

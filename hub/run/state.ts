@@ -115,6 +115,8 @@ export interface Work {
   doneSeq?: number;
   /** How many messages of watched systems its footprint has. */
   messages: number;
+  /** From when it first sent a write, to the last answer to one. */
+  writing?: [from: number, to: number];
   /** Where systems are watched: how many calls it made, and what their answers named. */
   calls: number;
   mentions: Mentions;

@@ -42,8 +42,9 @@ export class Streams {
 
   /** A consumer may delete an entry as soon as it has it, so one connection always waits for the next. Ends with that. */
   async follow(waiter: Ask): Promise<void> {
-    while (this.#last.size > 0 || this.#topics.some((topic) => WILDCARD.test(topic))) {
-      if (this.#last.size > 0) await this.#read(waiter, 'BLOCK', String(WAIT_MS));
+    const mayGrow = this.#topics.some((topic) => WILDCARD.test(topic));
+    while (this.#last.size > 0 || mayGrow) {
+      if (this.#last.size > 0) await this.#read(waiter, 'BLOCK', String(mayGrow ? WAIT_MS : 0));
       else await waiter('PING').then(() => sleep(WAIT_MS, undefined, { ref: false }));
     }
   }

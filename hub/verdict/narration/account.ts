@@ -48,8 +48,8 @@ export function accountOf(hypothesis: Hypothesis, noticed: StepLog | undefined, 
   const isAsTold =
     (root.stage === 'read' && symptom.count !== undefined) ||
     (root.aspect === 'status' &&
-    root.call?.call === symptom.call &&
-    (symptom.kind === 'missing-effect' || symptom.source === 'journey'));
+      root.call?.call === symptom.call &&
+      (symptom.kind === 'missing-effect' || symptom.source === 'journey'));
   const first = isAsTold ? message : sentence(wordsFor(root, graph));
   const more = [
     // A fact that differs says how it changed itself.

@@ -30,7 +30,8 @@ export function consequenceOf({ hypothesis, noticed }: RootCause, failedRun: Fai
       ? { words: sentence(`${personOf(step)} ${paid}: ${holding(read, countOf(read) ?? 0)}`), evidence: [] }
       : undefined;
   }
-  if (![...REFUSALS, ...FAILURES].includes(kind) || ['row', 'message'].includes(trace?.root.about ?? '')) return undefined;
+  if (![...REFUSALS, ...FAILURES].includes(kind) || ['row', 'message'].includes(trace?.root.about ?? ''))
+    return undefined;
   const read = laterReadOf(step, failedRun);
   const [found, evidence] = [read && countOf(read), read ? [judgedAt(read)] : []];
   if (step.ended?.outcome === 'passed') {

@@ -80,7 +80,12 @@ function differenceWords(departure: Departure): string {
 }
 
 /** What the run's messages add to a cause. */
-export function messageAsides(root: Departure | undefined, symptom: Hypothesis, noticed: StepLog, failedRun: FailedRun): string[] {
+export function messageAsides(
+  root: Departure | undefined,
+  symptom: Hypothesis,
+  noticed: StepLog,
+  failedRun: FailedRun,
+): string[] {
   if (noticed.receives !== undefined)
     return symptom.count === 0 && root?.sort !== 'differs' ? whatCameInstead(noticed, failedRun) : [];
   const isAmiss = departuresIn(failedRun).some(({ about, restless }) => about === 'message' && !restless);
@@ -97,12 +102,19 @@ function whatCameInstead(noticed: StepLog, { graph, comparison, hasPassed }: Fai
   const others = heardBefore(noticed, graph).filter((node) => !comparison?.partnerOf(node));
   const recipients = new Set(others.flatMap(({ message }) => [message.content.to ?? []].flat().map(textOf)));
   if (others.length > 0)
-    return [`what came was ${namesOf(others)}${recipients.size > 0 ? `, to ${listOf([...recipients], 'and', 3)}` : ''}`];
+    return [
+      `what came was ${namesOf(others)}${recipients.size > 0 ? `, to ${listOf([...recipients], 'and', 3)}` : ''}`,
+    ];
   return hasPassed ? [] : [`nothing at all came to ${noticed.system}: is the application set to send there?`];
 }
 
 /** This tells a fault before a message from one after it. */
-function whereItWasHandedOn(write: StepLog, root: Departure | undefined, { kind }: Hypothesis, failedRun: FailedRun): string[] {
+function whereItWasHandedOn(
+  write: StepLog,
+  root: Departure | undefined,
+  { kind }: Hypothesis,
+  failedRun: FailedRun,
+): string[] {
   const { graph, runLog, hasPassed } = failedRun;
   const all = graph.nodesOf(write, 'message');
   const events = all.filter(({ message }) => message.system !== undefined && !isMail(message.content));
@@ -113,5 +125,7 @@ function whereItWasHandedOn(write: StepLog, root: Departure | undefined, { kind 
   }
   if (events.length > 0) return [`the step ${write.id} did publish ${namesOf(events)}, so look at what consumes that`];
   const silent = [...runLog.listened.keys()].filter((system) => listenedIn(runLog, system) === 'all').sort();
-  return hasPassed || silent.length === 0 || all.length > 0 ? [] : [`the step ${write.id} sent nothing to ${listOf(silent, 'or')}`];
+  return hasPassed || silent.length === 0 || all.length > 0
+    ? []
+    : [`the step ${write.id} sent nothing to ${listOf(silent, 'or')}`];
 }

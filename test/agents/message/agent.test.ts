@@ -32,6 +32,12 @@ describe('mail', () => {
     expect(run.findings.filter(({ kind }) => kind === 'unverified')).toEqual([]);
   });
 
+  test('one that comes after a later write belongs to the write that it is about', async () => {
+    const later = { id: 'later', api: { post: '/login' } };
+    const { step } = await once([order({ mails: true }), later, receipt()]);
+    expect([step.order.messages.at(-1).subject, step.later.messages]).toEqual(['Your receipt', undefined]);
+  });
+
   test('`holds` finds a second one', async () => {
     const run = await having({ mail: (one) => [one, one] }, () =>
       once([order({ mails: true }), receipt({ holds: '5s', eventually: '2s', expect: { count: 1 } })]),

@@ -6,6 +6,7 @@ import { spliced } from '../../../hub/learn/splice.ts';
 const wrote = { orders: { inserted: 1 } };
 const proposal = (checks: any = { wrote }, agree = {}) => ({
   steps: [{ id: 'a', path: ['steps', 0], checks }],
+  added: [],
   agree,
   restless: [],
   unstored: [],
@@ -43,6 +44,16 @@ const LAYOUTS = {
   'JSON on one line': '{"steps":[{"id":"a","api":{"post":"/"}}]}',
   'JSON in lines': JSON.stringify({ steps: [{ id: 'a', api: { post: '/' } }], agree: { own: [1, 1] } }, null, 2),
 };
+
+test.each(Object.entries(LAYOUTS))("a new step goes after its step's new checks, in %s", (name, text) => {
+  const step = { id: 'b', message: { receive: {} }, expect: { count: 1 } };
+  const given = { ...proposal({ wrote }, { fact: [1, 1] }), added: [{ path: ['steps', 0], step }] };
+  const { steps, agree } = valueOf(spliced(text, given, name.startsWith('JSON')));
+  expect([steps, agree.fact]).toEqual([
+    [{ ...valueOf(text).steps[0], wrote }, step],
+    [1, 1],
+  ]);
+});
 
 test.each(Object.entries(LAYOUTS))('any value reads back as it was meant, in %s', (name, text) => {
   const word = fc.oneof(

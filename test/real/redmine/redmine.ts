@@ -18,6 +18,18 @@ function instanceIn(dir: string, app: string, database: string) {
   return { ...ENV, REDMINE_INSTANCE: relative(join(app, 'instances'), dir) };
 }
 
+/** As it is seeded, it sends none. */
+async function sendMailTo(port: number, { dir, database, address }) {
+  const delivery = ['delivery_method: :smtp', `smtp_settings: { address: 127.0.0.1, port: ${port} }`];
+  writeFileSync(
+    join(dir, 'config/configuration.yml'),
+    `production:\n  email_delivery:\n    ${delivery.join('\n    ')}\n`,
+  );
+  const sql = `update settings set value = '[issue_added, issue_updated]' where name = 'notified_events';
+    insert into settings (name, value) values ('host_name', '${address}')`;
+  await runPostgresClient('psql', ['-q', '-c', sql, database]);
+}
+
 async function startDatabase() {
   const { url, stop } = await startPostgres();
   await runPostgresClient('psql', ['-c', 'create database redmine', url]);
@@ -50,7 +62,7 @@ async function build(app: string) {
  * Starts a freshly seeded Redmine on a PostgreSQL server of its own, with its files and log in `dir`. `app/seed.rb` says
  * what it holds; every user has the same password. The result's `env` is what the config beside this file reads.
  */
-export async function startRedmine({ dir }: { dir: string }) {
+export async function startRedmine({ dir, smtpPort }: { dir: string; smtpPort?: number }) {
   // With dbconfig-no-thanks, the package makes no database of its own.
   const version = await debianVersion('redmine', 'redmine-pgsql', 'dbconfig-no-thanks', 'puma');
   const app = await installed(`redmine-${version}`, join(import.meta.dirname, 'app'), build);
@@ -60,10 +72,12 @@ export async function startRedmine({ dir }: { dir: string }) {
     await runPostgresClient('psql', ['-q', '-1', '-v', 'ON_ERROR_STOP=1', '-f', join(app, 'seed.sql'), database]);
     const address = `127.0.0.1:${await freePort()}`;
     const url = `http://${address}`;
+    const instance = instanceIn(dir, app, database);
+    if (smtpPort) await sendMailTo(smtpPort, { dir, database, address });
     const halt = await serve(['bundle', 'exec', 'puma', '--bind', `tcp://${address}`, '--environment', 'production'], {
       url: `${url}/login`,
       cwd: app,
-      env: instanceIn(dir, app, database),
+      env: instance,
     });
     const log = join(dir, 'log/production.log');
     const env = { REDMINE_URL: url, REDMINE_DATABASE: database, REDMINE_LOG: log, REDMINE_PASSWORD };
