@@ -10,8 +10,8 @@ export const message: BuiltIn<typeof messageManifest> = {
       'A mail has from, to, subject, text, html, links, attachments; others topic, headers, body, text. ' +
       '{ send: { topic, body } } publishes.',
     examples: [
-      '{ id: receipt, message: { receive: { to: "${run.ref}@example.test" } }, holds: 1s, expect: { count: 1 } }',
-      '{ id: paid, message: { send: { topic: payments/payment.settled, body: { order: "${run.ref}" } } } }',
+      '{ id: receipt, system: mail, message: { receive: { to: "${run.ref}@example.test" } }, holds: 1s, expect: { count: 1 } }',
+      '{ id: paid, system: events, message: { send: { topic: payments/payment.settled, body: { order: "${run.ref}" } } } }',
     ],
   },
   rank: 5.5,

@@ -43,7 +43,7 @@ export interface Departure {
   uncounted?: boolean;
   /** Of a row that is missing or one too many. */
   telling?: Telling;
-  /** Passing runs differ among themselves in just this, or it is a time and no more. */
+  /** Passing runs differ among themselves in just this, or it is a time and no more, or a message that may yet come. */
   restless?: boolean;
   /** They differ in other changes to its table, as with a cache or a queue, so it may be of that kind too. */
   unsteady?: boolean;

@@ -111,11 +111,17 @@ function missingOne({ step, node: usualNode }: Usual, { graph, by }: Compared): 
   const isMarked = Object.values(norms).some(({ constant }) => constant?.includes('{ref'));
   const listened = listenedIn(graph.runLog, system);
   const spareMs = (graph.runLog.listened.get(system)?.until ?? 0) - (step.ended?.at ?? Infinity) - 2 * durationMs;
-  if (listened === 'none' || (listened === 'own' && !isMarked) || spareMs < 0) return undefined;
+  if (listened === 'none' || (listened === 'own' && !isMarked)) return undefined;
   const order =
     (graph.nodesOf(step).findLast(({ kind }) => kind !== 'screen' && kind !== 'result') ?? graph.nodesOf(step)[0])
       ?.order ?? 0;
-  return { ...common, order: order + 0.8, call: writerOf(step, graph), unsteady: spareMs < GRACE_MS };
+  return {
+    ...common,
+    order: order + 0.8,
+    call: writerOf(step, graph),
+    restless: spareMs < 0,
+    unsteady: spareMs < GRACE_MS,
+  };
 }
 
 /**

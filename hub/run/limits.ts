@@ -41,6 +41,8 @@ export const LIMITS = {
   approvalMs: 3_600_000,
   eachItems: 10_000,
   observationsPerStep: 20_000,
+  /** For how long after its answer a write may still be the cause of a message, once another has begun. */
+  lateMessageMs: 10_000,
   /** Of a step's footprint. */
   messagesPerStep: 200,
   /** Of servers' logs. Errors have room of their own, so that chatter cannot crowd them out. */

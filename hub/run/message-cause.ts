@@ -1,6 +1,6 @@
 /** Which step set a message off. It may come long after the answer, when later writes have begun. */
 import { scalarsOf, textOf } from '../../shared/json.ts';
-import type { Message } from '../../shared/message.ts';
+import { isMail, type Message } from '../../shared/message.ts';
 import type { Observation } from '../../shared/observation.ts';
 import { LIMITS } from './limits.ts';
 import type { Leaf, RunState, Work } from './state.ts';
@@ -31,7 +31,8 @@ export function causeOf({ writers, request }: RunState, message: Message, at: nu
   const latest = begun.at(-1);
   if (!latest) return writers.at(-1) ?? steps[0];
   const isSideBySide = begun.filter((step) => steps.includes(step)).length > 1;
-  if (!isSideBySide && at <= (latest.work.writing?.[1] ?? 0)) return latest;
+  // An event is mostly published before the answer is given, while a mail waits in a queue.
+  if (!isSideBySide && !isMail(message) && at <= (latest.work.writing?.[1] ?? 0)) return latest;
   // Every call has the system's address in it, and so does every link.
   const hosts = request.header.sites.map(({ origin }) => new URL(origin).host);
   const text = hosts.reduce(
@@ -39,7 +40,7 @@ export function causeOf({ writers, request }: RunState, message: Message, at: nu
     textOf({ ...message, headers: null }).toLowerCase(),
   );
   const isRecent = (step: Leaf): boolean =>
-    step === latest || steps.includes(step) || at - (step.work.writing?.[1] ?? 0) <= LIMITS.lateWriteMs;
+    step === latest || steps.includes(step) || at - (step.work.writing?.[1] ?? 0) <= LIMITS.lateMessageMs;
   return begun.filter(isRecent).findLast((step) => isNamedBy(message, step) || holdsSomeOf(text, step)) ?? latest;
 }
 

@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import { startShop } from '../../journeys/shop/shop.ts';
 import { folderWith, startThroughline, throughline } from '../support/cli.ts';
 import { example } from '../support/docs.ts';
-import { runJourneys, startForTest } from '../support/journeys.ts';
+import { startForTest } from '../support/journeys.ts';
 import { overStdio } from '../support/mcp.ts';
 import { order, receive, startSender } from '../support/sender.ts';
 import { json } from '../support/server.ts';
@@ -16,7 +16,7 @@ import { json } from '../support/server.ts';
 const { app, smtp, hooks, systems, having } = await startSender();
 const { mail, live } = systems;
 const project = (own, files = {}) =>
-  folderWith({ 'throughline.config.yaml': JSON.stringify({ systems: { app: systems.app, ...own } }), ...files });
+  folderWith({ 'throughline.config.yaml': JSON.stringify({ systems: { shop: systems.app, ...own } }), ...files });
 const journey = (steps, more = {}) => JSON.stringify({ journey: 'J', steps, ...more });
 const isOpen = (url) => {
   const socket = connect(Number(new URL(url).port), '127.0.0.1');
@@ -29,9 +29,8 @@ const isOpen = (url) => {
 test("the docs' journey holds the demo shop's receipt to the page", async () => {
   const { env } = await startForTest(startShop, { smtp });
   const text = example('messages.md', "The receipt has the order's total").replace('smtp://127.0.0.1:2525', smtp);
-  const file = join(folderWith({ 'receipt.journey.yaml': text }), 'receipt.journey.yaml');
-  const [run] = await runJourneys(file, { config: 'journeys/throughline.config.yaml', env });
-  expect(run.outcome, run.summary).toBe('passed');
+  const { code, stdout } = await throughline(['run'], { cwd: folderWith({ 'receipt.journey.yaml': text }), env });
+  expect(code, stdout).toBe(0);
   expect(await isOpen(smtp)).toBe(false);
 });
 
@@ -39,7 +38,9 @@ test("the docs' journeys for a webhook and a socket pass, and `doctor` tries the
   const cwd = project(
     { mail },
     {
-      'a.journey.yaml': example('messages.md', 'A new order is announced').replace('http://127.0.0.1:9400', hooks),
+      'a.journey.yaml': example('messages.md', 'A new order is announced')
+        .replace('http://127.0.0.1:9400', hooks)
+        .replace('http://127.0.0.1:3000', app.url),
       'b.journey.yaml': example('messages.md', 'The room hears what is said').replace(
         'ws://127.0.0.1:3000/live',
         live.stream,

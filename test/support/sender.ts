@@ -100,7 +100,7 @@ export async function startSender() {
     verifyClient: ({ req }) => !req.url.startsWith('/private') || req.headers.cookie !== undefined,
   }).on('connection', (socket, { url, headers }) => {
     if (url!.startsWith('/private')) socket.send(JSON.stringify({ type: 'welcome', url, origin: headers.origin }));
-    socket.on('message', (frame) => {
+    socket.on('message', (frame: Buffer) => {
       const { type, text } = JSON.parse(String(frame));
       if (type === 'leave') socket.close(4001, 'Goodbye');
       else for (const answer of sent('frame', { type: 'said', text })) socket.send(JSON.stringify(answer));

@@ -36,7 +36,8 @@ test('every default in the tool list fits its own schema', async () => {
 
 test('describes each layer briefly, by its keys and by examples that pass `check`', async () => {
   const systems = `{ app: { url: "${system.url}" }, db: { database: "sqlite:./a.db" }, tools: { mcp: "${system.url}" },
-    books: { erp: s4hana, url: "${system.url}" } }`;
+    books: { erp: s4hana, url: "${system.url}" }, mail: { inbox: "smtp://127.0.0.1:2525" },
+    events: { queue: "amqp://127.0.0.1" } }`;
   const all = await clientIn(
     folderWith({ 'throughline.config.yaml': `systems: ${systems}\nsecrets: { PASSWORD: [app] }` }),
   );

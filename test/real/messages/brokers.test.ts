@@ -44,7 +44,7 @@ async function consume(key, take) {
   const { queue } = await channel.assertQueue('');
   await channel.bindQueue(queue, 'orders', key);
   await channel.consume(queue, (message) => message && take(message), { noAck: true });
-  onTestFinished(async () => void (await channel.deleteQueue(queue)));
+  onTestFinished(() => channel.deleteQueue(queue).then(() => {}));
 }
 
 describe('RabbitMQ', () => {

@@ -19,7 +19,7 @@ function instanceIn(dir: string, app: string, database: string) {
 }
 
 /** As it is seeded, it sends none. */
-async function sendMailTo(port: number, { dir, database, address }) {
+async function sendMailTo(port: number, { dir, database, address }: Record<'dir' | 'database' | 'address', string>) {
   const delivery = ['delivery_method: :smtp', `smtp_settings: { address: 127.0.0.1, port: ${port} }`];
   writeFileSync(
     join(dir, 'config/configuration.yml'),
