@@ -24,7 +24,8 @@ export default defineConfig(({ mode }) => {
   const sharing = { ...common, isolate: false, setupFiles: 'test/support/each-file.ts' };
   return {
     test: {
-      maxWorkers: 2,
+      // One more than CI's cores, since much of a test's time goes on waiting: for a page, a lease or a time-out.
+      maxWorkers: 3,
       sequence: { sequencer: LongestFirst },
       projects: [
         {
