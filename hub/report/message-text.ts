@@ -7,7 +7,7 @@ export function describeMessage({ system, sent, content }: ObservationOf<'messag
   const { topic = '', subject = '', to = [], body, text = '' } = content;
   if (isMail(content))
     return [
-      `${system}: mail "${textOf(subject)}" to ${[to].flat().map(textOf).join(', ')}`,
+      `${system}: "${textOf(subject)}" to ${[to].flat().map(textOf).join(', ')}`,
       textOf(text).replace(/\s*\n\s*/g, ' · '),
     ];
   const head = system === undefined ? `the page ${sent ? 'sent' : 'got'} a frame on` : `${system}:`;

@@ -106,7 +106,7 @@ test('secrets in messages reach later steps, and no log, report or client', asyn
   const { stdout } = await throughline(['run', ...flags, '--out', 'out'], { cwd, env: { KEY } });
   expect(app.last().url).toBe(`/reset?token=${token}`);
   const shown = await throughline(['show', '--step', 'forgot'], { cwd });
-  expect(shown.stdout).toContain('mail: mail "Key [secret:KEY] ✓" to b@b.test');
+  expect(shown.stdout).toContain('mail: "Key [secret:KEY] ✓" to b@b.test');
 
   const { raw, run } = await overStdio(cwd, { KEY });
   const verdict = await run(steps);

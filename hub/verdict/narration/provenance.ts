@@ -32,7 +32,7 @@ export function usually({ by, usual }: Departure, verb: string): string {
   return by === 'run' || usual === undefined ? '' : `; passing runs ${verb} ${shown(usual)}`;
 }
 
-export function sourceWords(source: Value | undefined, { step, usual, by, aspect }: Departure): string {
+export function sourceWords(source: Value | undefined, { step, usual, by, aspect, about }: Departure): string {
   if (!source)
     return by === 'run' && usual !== undefined && usual !== true ? `, where ${shown(usual)} is expected` : '';
   const { node, stage, value } = source;
@@ -44,6 +44,8 @@ export function sourceWords(source: Value | undefined, { step, usual, by, aspect
     usual !== undefined && !isSameValue(source.spelling, canonical(usual)) && aspect === 'field' && by !== 'run';
   if (stage === 'sent')
     return `, ${isPart ? 'when' : 'though'} it was sent ${nameOfValue(source)} = ${shown(value)}${where}`;
+  if (stage === 'answered' && about === 'message')
+    return `, though its answer had ${nameOfValue(source)} = ${shown(value)}${where}`;
   if (stage === 'stored') return `, though ${nameOfValue(source)} was stored as ${shown(value)}${where}`;
   return `, though ${stage === 'shown' ? `${callerOf(node.step)} showed` : `${nameOfValue(source)} was`} ${shown(value)}${where}`;
 }

@@ -1,5 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { createConnection } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
 import { createClient } from '@redis/client';
 import { connect } from 'amqplib';
 import { createTransport } from 'nodemailer';
@@ -13,6 +16,8 @@ import { hubWith, receive } from '../../support/sender.ts';
 import { recordingServer } from '../../support/server.ts';
 import { startConnector } from '../connector/connector.ts';
 import { startMailpit, startRabbitMq, startRedis } from '../support/brokers.ts';
+import { makeCertificates } from '../support/certificates.ts';
+import { freePort } from '../support/serve.ts';
 import { startTryton } from '../tryton/tryton.ts';
 import { startVendure } from '../vendure/vendure.ts';
 
@@ -22,6 +27,7 @@ const broker = await connect(rabbit.url);
 const channel = await broker.createConfirmChannel();
 await channel.assertExchange('orders', 'topic');
 const store = await createClient({ url: redis.url }).connect();
+const certificates = makeCertificates();
 const app = await recordingServer();
 afterAll(async () => {
   app.close();
@@ -152,6 +158,28 @@ describe('Redis', () => {
       expect.stringContaining('may have been missed'),
     ]);
   });
+});
+
+test.each([
+  ['RabbitMQ', rabbit.url.replace('amqp', 'amqps'), 'orders/order.secure'],
+  ['Redis', redis.url.replace('redis', 'rediss'), 'secure'],
+])('%s is reached over TLS, with a private authority and a client certificate', async (_, address, topic) => {
+  const { dir, read } = await certificates;
+  const url = new URL(address);
+  const behind = Number(url.port);
+  const own = { cert: read('by-address.pem'), key: read('by-address.key'), ca: read('ca.pem'), requestCert: true };
+  const front = createServer(own, (socket) =>
+    pipeline(socket, createConnection(behind, '127.0.0.1'), socket, () => {}),
+  );
+  url.port = String(await freePort());
+  front.listen(Number(url.port), '127.0.0.1');
+  onTestFinished(() => void front.close());
+  const settings = { queue: url.href, topics: [topic] };
+  const tls = { ca: join(dir, 'ca.pem'), cert: join(dir, 'client.pem'), key: join(dir, 'client.key') };
+  const run = await once([send({ topic, text: 'a' }), receive('events')], on({ ...settings, tls }));
+  expect(run.outcome, run.summary).toBe('passed');
+  const { step } = await once([receive('events', {}, briefly)], on(settings));
+  expect(step.got.error).toMatchObject({ kind: 'unreachable', hint: expect.stringContaining('tls: { ca }') });
 });
 
 test('a run that is killed leaves nothing on either broker', async () => {
