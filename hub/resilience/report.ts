@@ -50,9 +50,9 @@ export interface Resilience {
   counts: Record<TrialOutcome, number>;
   /** Trials that the budget, or a Ctrl-C, left out. */
   notRun: number;
-  /** Of the trials that were judged. */
+  /** Of the trials that were judged, but for races. */
   recovery: Rate;
-  /** Of those on writes, but for races. */
+  /** Of those on writes. */
   duplicateEffects: Rate;
   timeToDetect: { count: number; medianMs?: number; longestMs?: number };
   trials: Trial[];
@@ -69,11 +69,13 @@ export function resilienceOf({ handOffs, cancelled, ...made }: TrialsMade, thres
   const count = (outcome: TrialOutcome): number => trials.filter((trial) => trial.outcome === outcome).length;
   const counts = Object.fromEntries(TRIAL_OUTCOMES.map((one) => [one, count(one)])) as Resilience['counts'];
   const judged = trials.filter(({ outcome }) => outcome !== 'not-fired' && outcome !== 'inconclusive');
-  const writes = judged.filter((trial) => trial.writes && !isRace(trial.fault));
+  // The loser of a fair race is meant to stop, so races would only blur the figures.
+  const broken = judged.filter((trial) => !isRace(trial.fault));
+  const writes = broken.filter((trial) => trial.writes);
   const times = judged.flatMap(({ detectMs }) => detectMs ?? []);
   const figures = {
     counts,
-    recovery: rateOf(counts.recovered, judged.length),
+    recovery: rateOf(broken.filter(({ outcome }) => outcome === 'recovered').length, broken.length),
     duplicateEffects: rateOf(writes.filter(({ kind }) => kind === 'duplicate-effect').length, writes.length),
     timeToDetect: {
       count: times.length,

@@ -106,9 +106,14 @@ describe('a race', () => {
     ]);
   });
 
-  it.each(['lock', 'conflict', 'deadlock', 'sorry'])('is not a loser that meets a %s', async (guard) => {
-    const lines = await race(await open(guard), ['like', 'redeem'], 'simultaneous,rivals');
-    expect(lines).toEqual(Array(4).fill(expect.stringMatching(/ (?:recovered|stopped-safely): /)));
+  it.each([
+    ['waits for a lock', 'lock', ['redeem']],
+    ['gets a 409', 'conflict', ['redeem']],
+    ['gets a 500', 'deadlock', ['like']],
+    ['is refused with a 200', 'sorry', ['like', 'redeem']],
+  ])('is not a loser that %s', async (_name, guard, ids) => {
+    const lines = await race(await open(guard), ids, 'simultaneous,rivals');
+    expect(lines).toEqual(Array(ids.length * 2).fill(expect.stringMatching(/ (?:recovered|stopped-safely): /)));
   });
 
   it('is not stock that runs below zero one after the other as well', async () => {

@@ -134,8 +134,11 @@ export function judgeRace(trial: RunLog, serialRuns: RunLog[], controls: Control
   const unverified = (!isSeen && rows.all.rows.length === 0 && readsAfter(raced).length === 0) || undefined;
   const answers = `The two calls were answered ${raced.statuses.map((status) => status ?? 'not at all').join(' and ')}`;
   const finding = unverified ? 'neither a read nor a footprint could tell what they left' : 'no harm was found';
-  const message = `${answers}${failed ? `, the step ${failed.id} failed,` : ','} and ${finding}.`;
-  return { outcome: passed ? 'recovered' : 'stopped-safely', message, unverified, evidence };
+  // A check on a total fails whenever there are two writes, and the second buyer of the last item is always refused.
+  const isAsInTurn = failed && logs.some(({ byId }) => byId.get(failed.id)?.ended?.outcome === 'failed');
+  const stop = failed ? ` The step ${failed.id} failed${isAsInTurn ? ', as it does one after the other' : ''}.` : '';
+  const message = `${answers}, and ${finding}.${stop}`;
+  return { outcome: passed || isAsInTurn ? 'recovered' : 'stopped-safely', message, unverified, evidence };
 }
 
 /** A call that lost by a lock, a unique key or a deadlock was told so, and owes no effect. */

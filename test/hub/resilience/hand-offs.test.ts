@@ -54,3 +54,31 @@ it('narrows by step, by a part of the call and by proxy', () => {
   expect(names({ fault: ['delay'], step: ['pay'], call: ['/pay'] })).toEqual(['delay POST /carts/*/pay']);
   expect(names({ fault: ['delay'], call: ['books'] })).toEqual(['delay POST /orders']);
 });
+
+it('reorders a webhook with the writes around it, and what a page sends at once, but not a call that was waited for', () => {
+  const at = (startedAt, durationMs, more = {}) => ({ startedAt, durationMs, ...more });
+  const service = { by: 'service', proxy: 'provider' };
+  const timed = controlsOf(() => [
+    page('pay', {
+      passes: true,
+      tap: [
+        call('POST /draft', 200, at(100, 50)),
+        call('POST /pay', 200, at(110, 100)),
+        call('POST /authorize', 200, at(120, 10, service)),
+        call('POST /webhook', 200, at(300, 10, service)),
+        call('POST /return', 200, at(400, 10)),
+      ],
+    }),
+  ]);
+  const pairs = planTrials(timed, { fault: ['reordered'] }).map(({ fault }) => [
+    fault.call,
+    fault.release,
+    fault.with?.call,
+  ]);
+  expect(pairs.filter(([, release]) => release !== 'together')).toEqual([
+    ['POST /pay', 'last', 'POST /webhook'],
+    ['POST /return', 'first', 'POST /webhook'],
+    ['POST /draft', 'last', 'POST /pay'],
+  ]);
+  expect(pairs).toHaveLength(6);
+});
