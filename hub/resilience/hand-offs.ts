@@ -5,7 +5,7 @@ import type { Fault } from '../../shared/fault.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { formatPath, isNumberText, type Json, type Path, type Scalar, scalarsOf, textOf } from '../../shared/json.ts';
 import { marksIn } from '../../shared/masking/marks.ts';
-import { callsOf, type SeenCall } from '../log/calls.ts';
+import { callsOf, isWrite, type SeenCall } from '../log/calls.ts';
 import { signsIn } from '../log/credentials.ts';
 import type { CallNode } from '../log/graph.ts';
 import type { RunLog, StepLog } from '../log/run-log.ts';
@@ -123,10 +123,12 @@ function handsOff({ call: { by, failure, method, proxy }, ours, writes }: CallNo
 }
 
 /** A browser that returns from a provider may write by loading a page. One that a redirect led to cannot be held. */
-function mayHaveWritten(node: CallNode, { effect }: StepLog): boolean {
+function mayHaveWritten(node: CallNode, step: StepLog): boolean {
   const { call, ours, rows, writes } = node;
-  if (call.by === 'step') return handsOff(node) && effect !== 'read' && !call.chain?.hop;
-  return (handsOff(node) && writes) || (ours && call.by === 'document' && rows.length > 0 && !call.chain?.hop);
+  if (call.by === 'step') return handsOff(node) && step.effect !== 'read' && !call.chain?.hop;
+  if (writes || call.by !== 'document') return writes && handsOff(node);
+  const writesByLoading = step.effect !== 'read' && !callsOf(step).some((one) => one.by !== 'service' && isWrite(one));
+  return ours && !call.chain?.hop && (rows.length > 0 || writesByLoading);
 }
 
 /**
