@@ -2,6 +2,7 @@
 import type { RowChange } from '../../shared/footprint.ts';
 import { formatRate } from '../../shared/statistics.ts';
 import { plain, truncate } from '../../shared/text.ts';
+import { isTime } from '../baseline/upkeep.ts';
 import type { TrialOutcome } from '../resilience/classify.ts';
 import type { Race } from '../resilience/races/judge.ts';
 import type { Resilience, Trial } from '../resilience/report.ts';
@@ -45,11 +46,18 @@ export function resilienceText(report: Resilience, colors: Colors): string {
 
 const ROWS_SHOWN = 4;
 
+/** They would take up the line, and show nothing of the race. */
+function withoutTimes(row: RowChange): RowChange {
+  const isTold = (column: string): boolean => !isTime(row.after?.[column]);
+  const after = row.after && Object.fromEntries(Object.entries(row.after).filter(([column]) => isTold(column)));
+  return { ...row, after, columns: row.columns?.filter(isTold) };
+}
+
 function raceLines({ calls, rows, serialRows, pin }: Race, step: string): string[] {
   const under = (label: string, lines: string[]): string[] =>
     lines.map((line, at) => `  ${(at === 0 ? `${label}:` : '').padEnd(9)} ${plain(line)}`);
   const some = (all: RowChange[]): string[] => [
-    ...all.slice(0, ROWS_SHOWN).map((row) => truncate(describeRow(row), 200)),
+    ...all.slice(0, ROWS_SHOWN).map((row) => truncate(describeRow(withoutTimes(row)), 200)),
     ...(all.length > ROWS_SHOWN ? ['…'] : []),
   ];
   return [
