@@ -1,16 +1,23 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** Longest first. A fresh clone has no earlier times, and Vitest would go by size, in which these are small. */
+/** A fresh clone has no earlier times, and Vitest would go by the size of a file's text. */
 const LONG = [
   'agents/mobile/emulated-phone',
   'agents/web/agent',
   'journeys/examples',
   'agents/drivers/page/processes',
-  'real/redmine/',
+  // One file for each system comes first, since files that start together would each install it.
+  'real/redmine/record',
   'real/playwright/',
-  'real/connector/',
+  'real/connector/causes',
+  'real/suite',
   'real/cluster',
+  'real/newman/',
+  'real/mediawiki/model',
+  'real/package',
   'real/lost-data-agent',
+  'real/redmine/',
+  'real/connector/',
   'real/vendure/',
   'real/mediawiki/',
 ];
