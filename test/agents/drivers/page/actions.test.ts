@@ -61,7 +61,7 @@ describe('traits', () => {
       title: '/cart/${cart.id}, tap Pay now',
       effect: 'write',
       checks: true,
-      resultKeys: ['url', 'title', 'calls', 'total'],
+      resultKeys: ['url', 'title', 'calls', 'frames', 'total'],
       urlPaths: [[0, 'goto']],
       files: [0, 1].map((index) => [1, 'upload', 'file', index]),
     });
