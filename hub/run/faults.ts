@@ -32,8 +32,10 @@ function armed({ request: { header } }: RunState, fault: Fault): ArmedFault {
   return { ...fault, meeting: JSON.stringify([isRival ? header.rival : header.id, fault]), isRival };
 }
 
+/** In the order in which they began. The steps of a `use` or an `each` are made after those that follow it. */
 export function begunSteps(state: RunState): Leaf[] {
-  return [...state.nodes.values()].filter(isLeaf).filter(({ phase, watch }) => phase !== 'review' && !watch);
+  const begun = [...state.nodes.values()].filter(isLeaf).filter(({ phase, watch }) => phase !== 'review' && !watch);
+  return begun.sort((a, b) => a.work.firstOfferedAt - b.work.firstOfferedAt);
 }
 
 /** A regression test whose fault never fired has tested nothing, so it must not pass. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -200,6 +200,17 @@ proxies: { store: { port: ${port}, to: "${store.url}" } }`;
       boundary: { from: 'shop', to: 'ledger' },
     });
     expect(runs[0].summary).toContain('The service that calls ledger got 503 from POST /entries and retried it');
+  });
+
+  it("puts a service's call down to the latest write, and not to an `each` before it", async () => {
+    const { cwd } = await shopAndBooks();
+    const journey = readFileSync(join(cwd, 'j.yaml'), 'utf8');
+    writeFileSync(
+      join(cwd, 'j.yaml'),
+      journey.replace('steps:', '$&\n  - { id: add, each: [1], api: { post: /add } }'),
+    );
+    const { trials } = await inJson(['resilience', 'j.yaml', '--call', 'ledger', '--fault', '503-before'], { cwd });
+    expect(trials).toMatchObject([{ step: 'order', proxy: 'ledger' }]);
   });
 
   it('fails a journey whose pinned fault never fired', async () => {

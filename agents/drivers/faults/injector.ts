@@ -65,10 +65,12 @@ export class Injector {
     return async (_headers, send, letGo) => ({ ...(await meeting.join(seat, send, letGo)), waitMs: 0 });
   }
 
-  /** Either may win, so the caller gets the better answer. */
+  /** Either may win, so the caller gets the better answer; of two as good, the longer, since a no-op says less. */
   async #sendTwice(send: Send): Promise<Delivery> {
     const [one, other] = await race('simultaneous', this.#fault.release ?? 'together', [send, send]);
-    return { ...(doubtOf(other.exchange) < doubtOf(one.exchange) ? other : one), waitMs: 0 };
+    const [ours, theirs] = [one.exchange, other.exchange];
+    const isWorse = (doubtOf(ours) - doubtOf(theirs) || theirs.bytes.length - ours.bytes.length) > 0;
+    return { ...(isWorse ? other : one), waitMs: 0 };
   }
 
   async #break(requestHeaders: Headers, send: Send): Promise<Delivery> {

@@ -62,6 +62,19 @@ async function requestPayment(payment) {
   }
 }
 
+async function orderByWallet(cart) {
+  try {
+    const { payment } = await send('POST', '/api/payments', { cart });
+    return (await send('POST', `/api/payments/${payment}/return`)).number;
+  } catch (error) {
+    // The provider's webhook may yet complete the order.
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    const { order } = await send('GET', `/api/carts/${cart}`);
+    if (!order) throw error;
+    return order;
+  }
+}
+
 const actions = {
   async signIn(credentials) {
     await send('POST', '/api/login', credentials);
@@ -88,9 +101,7 @@ const actions = {
     showOutcome('Order confirmed', answer.body.number);
   },
   async payByWallet({ cart }) {
-    const { payment } = await send('POST', '/api/payments', { cart });
-    const { number } = await send('POST', `/api/payments/${payment}/return`);
-    showOutcome('Order confirmed', number);
+    showOutcome('Order confirmed', await orderByWallet(cart));
   },
   async requestApproval({ cart }) {
     const { number } = await send('POST', '/api/orders', { cart });

@@ -54,3 +54,16 @@ it.each([
   const { status, call } = await broken(fault);
   expect([status, call.injected]).toEqual([201, undefined]);
 });
+
+it.each([
+  [json('{"error":"taken"}', 409), json('{"id":7}')],
+  [json('{"same":true}'), json('{"id":7,"saved":true}')],
+])(
+  "gives the caller of a simultaneous write the winner's answer, though the loser's came first",
+  async (...answers) => {
+    server.routes['/twice'] = () => answers.shift();
+    const step = { system: { url: server.url }, input: { post: '/twice' }, fault: { kind: 'simultaneous' } };
+    const { result } = await performStep(createApiAgent(), step);
+    expect([result.body.id, answers]).toEqual([7, []]);
+  },
+);
