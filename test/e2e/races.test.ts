@@ -139,7 +139,7 @@ describe('a race', () => {
   it('is a webhook that comes before the browser, which can be pinned', async () => {
     const store = await open();
     const steps = (more = '') =>
-      [step('start'), step('return', more), '  - { id: wait, api: { get: /x }, holds: 150ms }'].join('\n');
+      [step('start'), step('return', more), '  - { id: wait, api: { get: /told }, eventually: 20s }'].join('\n');
     const { trials } = await inJson(
       ['resilience', 'j.yaml', '--fault', 'reordered', '--max-trials', '1'],
       store.project(steps()),

@@ -56,7 +56,7 @@ export async function racingStore(guard: 'none' | 'lock' | 'conflict' | 'deadloc
       (_, ref) => set(`owner = '${ref}'`),
     ),
     '/start': () => {
-      void new Promise((resolve) => setTimeout((sendWebhook = () => resolve(0)), 600))
+      void new Promise((resolve) => setTimeout((sendWebhook = () => resolve(0)), 1000))
         .then(() => fetch(`http://127.0.0.1:${port}/webhook`, { method: 'POST' }))
         .catch(() => {});
       return json({});
@@ -66,6 +66,7 @@ export async function racingStore(guard: 'none' | 'lock' | 'conflict' | 'deadloc
       set('used = 1');
       response.end(() => setTimeout(sendWebhook, 10));
     },
+    '/told': () => json({}, sent('/webhook').length === sent('/start').length ? 200 : 404),
     '/webhook': () => (item().used || (note('paid'), set('used = 1')), json({})),
   });
 
