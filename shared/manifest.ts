@@ -55,6 +55,8 @@ export interface StepTraits {
   code?: { path: Path; what: string; hint: string }[];
   /** Parts of the input that cannot be done on this system. */
   unfit?: { path: Path; message: string; hint: string }[];
+  /** Parts of the input that may let a check hold whatever the system does. */
+  weak?: { path: Path; message: string; hint: string }[];
   /** Strings of the input that name files. */
   files?: Path[];
   /** Strings of the input that take no `${…}`, such as SQL, with what to do instead. */

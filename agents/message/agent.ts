@@ -2,13 +2,12 @@ import { type JsonObject, textOf } from '../../shared/json.ts';
 import type { System } from '../../shared/system.ts';
 import { type Agent, defineAgent, type Step } from '../kit/agent.ts';
 import { StepFailure } from '../kit/failure.ts';
-import { anyOf } from '../kit/footprint-settings.ts';
 import { systemOf } from '../kit/system.ts';
 import { Inboxes } from './inbox/inboxes.ts';
 import { Listening } from './listening.ts';
 import { type MessageInput, messageInput } from './manifest.ts';
-import { textsAt } from './settings.ts';
 import type { Open } from './source.ts';
+import { isAmongTopics } from './topics.ts';
 
 export function createMessageAgent(): Agent {
   const inboxes = new Inboxes();
@@ -77,11 +76,7 @@ function withPath(system: System, path: string): System {
 function assertOwnTopic(step: Step<MessageInput>, topic: string | undefined): void {
   if (!step.confinement || topic === undefined) return;
   const { name, settings } = systemOf(step);
-  const isAmqp = textOf(settings.queue ?? '').startsWith('amqp');
-  const own = textsAt(settings, 'topics').map((one) =>
-    isAmqp ? (one.includes('/') ? one.replaceAll('#', '*') : `${one}/*`) : one,
-  );
-  if (anyOf(own, '').test(topic)) return;
+  if (isAmongTopics(topic, settings)) return;
   throw new StepFailure('journey', `A journey from an MCP client may send only to the \`topics\` of \`${name}\`.`, {
     hint: 'Ask a person to add the topic to the config.',
   });

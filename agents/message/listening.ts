@@ -56,8 +56,6 @@ export class Listening {
     const problem = this.#refusal ?? this.#gap;
     if (problem) throw problem;
     const closed = this.#closed;
-    if (closed?.broken)
-      step.warn(`The connection to \`${this.#system.name}\` had broken, so nothing later was heard.`, CONNECT_HINT);
     return { messages: this.#heard.map(({ content }) => content), ...(closed && { closed }) };
   }
 

@@ -1,4 +1,5 @@
 /** A mail as it was sent, decoded to what its reader would see. */
+import { domainToUnicode } from 'node:url';
 import { convert, type FormatCallback } from 'html-to-text';
 import PostalMime, { type Attachment, decodeWords } from 'postal-mime';
 import { decode } from '../../shared/decode.ts';
@@ -9,7 +10,7 @@ import { decodeText } from '../drivers/wire/content.ts';
 
 const LONGEST_ATTACHED_TEXT = 2 ** 20;
 /** A sentence's own punctuation, or a bracket that it did not open, is not part of an address. */
-const LINK = /\bhttps?:\/\/(?:[^\s<>"()[\]]|\([^\s<>"()]*\)|\[[^\s<>"[\]]*\])+/gi;
+const LINK = /\bhttps?:\/\/(?:[^\s<>"()[\]\u3000-\u303f\uff00-\uff65“”«»]|\([^\s<>"()]*\)|\[[^\s<>"[\]]*\])+/gi;
 const TRAILING = /[.,;:!?'*]+$/;
 
 /** `recipients` are those that it was delivered to, which its headers need not name. */
@@ -23,8 +24,8 @@ export async function mailOf(raw: Buffer, recipients: string[]): Promise<Message
     same.map(({ value }) => decodeWords(value)).join(', '),
   ]);
   const read = {
-    from: from?.address ?? '',
-    to: [...new Set(recipients)],
+    from: inUnicode(from?.address ?? ''),
+    to: [...new Set(recipients.map(inUnicode))],
     subject,
     text,
     html,
@@ -44,6 +45,10 @@ function asWindows1252(controls: string): string {
   return decode(Buffer.from(controls, 'latin1'), { charset: 'windows-1252' });
 }
 
+function inUnicode(address: string): string {
+  return address.replace(/(?<=@)\S*xn--\S*$/i, (domain) => domainToUnicode(domain) || domain);
+}
+
 function readHtml(html: string): { text: string; links: string[] } {
   const links: string[] = [];
   const link: FormatCallback = (element, walk, builder) => {
@@ -57,13 +62,16 @@ function readHtml(html: string): { text: string; links: string[] } {
     formatters: { link },
     selectors: [
       { selector: 'a', format: 'link' },
-      { selector: 'img', format: 'skip' },
+      ...UNSEEN.map((selector) => ({ selector, format: 'skip' })),
       ...['tr', 'td', 'th'].map((selector) => ({ selector, format: 'block', options: CELL })),
       ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: asWritten })),
     ],
   });
   return { text, links };
 }
+
+/** Most mails begin with a hidden line, for the reader's list of mails to show. */
+const UNSEEN = ['img', '[hidden]', '[style*="display:none" i]', '[style*="display: none" i]'];
 
 /** Mails are laid out with tables, whose cells would otherwise run together. */
 const CELL = { leadingLineBreaks: 1, trailingLineBreaks: 1 };

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { jsonField, objectField, textField } from '../../shared/fields.ts';
-import { isObject, type JsonObject, textOf, valueAt } from '../../shared/json.ts';
+import { isObject, type Json, type JsonObject, textOf, valueAt } from '../../shared/json.ts';
 import type { ImpliedCheck, LayerManifest, StepTraits } from '../../shared/manifest.ts';
 import { listOf, suggest } from '../../shared/text.ts';
 import { footprintOf } from '../kit/footprint-settings.ts';
-import { messageKeys, type Way, waysOf } from './settings.ts';
+import { messageKeys, textsAt, type Way, waysOf } from './settings.ts';
+import { isAmongTopics } from './topics.ts';
 
 const outgoing = z
   .strictObject({
@@ -79,6 +80,7 @@ function traitsOf(input: JsonObject, settings: JsonObject): StepTraits {
     checks: true,
     receives: 'receive',
     eventuallyMs: WAIT_MS,
+    weak: unheardIn(valueAt(input, ['receive', 'topic']), settings),
     unfit,
   };
 }
@@ -112,6 +114,27 @@ function unfitIn(input: JsonObject, settings: JsonObject): Unfit {
       message: `${isMail ? 'A mail' : 'A message of this system'} has no \`${key}\`.`,
       hint: `${suggest(key, known)}${isMail ? '' : ' Its own fields are under `body`.'}`,
     }));
+}
+
+/** A topic that no message will have, so that `count: 0` holds whatever is sent. */
+function unheardIn(topic: Json | undefined, settings: JsonObject): Unfit {
+  if (typeof topic !== 'string' || topic.includes('${')) return [];
+  const path = ['receive', 'topic'];
+  if (/[*#]/.test(topic)) {
+    const source = topic.replace(/[*#].*/, '').replaceAll('.', '[.]');
+    return [
+      { path, message: 'In a pattern, `*` and `#` stand for themselves.', hint: `Write { $matches: "^${source}" }.` },
+    ];
+  }
+  const topics = textsAt(settings, 'topics');
+  if (topics.length === 0 || /\$\{|[?[]/.test(topics.join()) || isAmongTopics(topic, settings)) return [];
+  return [
+    {
+      path,
+      message: `${topic} is not among the system's \`topics\`, so it is not listened to.`,
+      hint: 'Add it there.',
+    },
+  ];
 }
 
 function unfitSend({ send }: JsonObject, way: Way, settings: JsonObject): Unfit {

@@ -73,7 +73,7 @@ export async function doctor(flags: ProjectFlags): Promise<number> {
           probeStep && (await tryStep({ id: 'probe', system: name, effect: 'read', ...probeStep }, alone, host));
         if (checkup) print(`${name} (${layer.name})`, checkup);
         const watched = checkup?.outcome === 'passed' && layer.system?.watch?.(settings);
-        const footprint = watched ? footprintCheckup(name, checkup.log ?? []) : undefined;
+        const footprint = watched && !watched.messages ? footprintCheckup(name, checkup.log ?? []) : undefined;
         if (footprint) print(`${name} (footprint)`, footprint);
         healthy &&= checkup?.outcome !== 'failed' && footprint?.outcome !== 'failed';
         if (checkup?.unset) break;

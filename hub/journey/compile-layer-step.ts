@@ -219,11 +219,12 @@ function chooseSystem(
 function checkInput(
   part: SourcePart,
   input: Json,
-  { literal = [], files = [], code = [], unfit = [] }: StepTraits,
+  { literal = [], files = [], code = [], unfit = [], weak = [] }: StepTraits,
   around: StepSurroundings,
 ): void {
   for (const { path, what, hint } of around.confined ? code : []) refuseConfined(part.key(...path), what, hint);
   for (const { path, message, hint } of unfit) part.key(...path).error('wrong-system', message, hint);
+  for (const { path, message, hint } of weak) part.at(...path).warn('weak-input', message, hint);
   for (const { path, hint } of literal) {
     const text = valueAt(input, path);
     if (typeof text === 'string' && /(?<!\$)\$\{/.test(text))

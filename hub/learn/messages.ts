@@ -8,10 +8,11 @@ import { partnersAmong, traitsOf } from '../baseline/baseline.ts';
 import { isOperatorKey, resolvePattern } from '../language/pattern.ts';
 import type { MessageNode } from '../log/graph.ts';
 import { missesOf, soughtBy } from '../log/sought.ts';
-import { isDistinctive, isSameName, nameAt } from '../log/values.ts';
+import { isDistinctive, isSameName, nameAt, numberOf, wordsOf } from '../log/values.ts';
 import type { Material } from './material.ts';
 import type { Pass } from './passes.ts';
 import { isPassing } from './passing-values.ts';
+import type { Place } from './places.ts';
 
 /** `after` is the id of the step that it is to follow. */
 export interface NewStep {
@@ -60,6 +61,8 @@ export function learnMessageSteps(material: Material, taken: Set<string>, doubte
       ({ path }) => ['topic', 'to', 'subject'].includes(String(path[0])) || isKind(path, content),
     );
     const mark = named.some(({ own }) => own) ? [] : leaves.filter(({ own }) => own).slice(0, 1);
+    // An empty pattern would count any other message too.
+    if (named.length + mark.length === 0) return [];
     const receive = patternOf([...named, ...mark]);
     const counts = passes.map((pass) => {
       const due = heard(pass).filter(
@@ -151,12 +154,7 @@ function leavesOf(likes: Likes, reach: number, material: Material): Leaf[] {
             textOf([valueAt(pass.scope(place.step.id), place.path) ?? null]) === textOf([values[at] ?? null]),
         ),
       )
-      .find(
-        (place) =>
-          isDistinctive(textOf(value)) ||
-          isSameName(nameAt(place.path), nameAt(path)) ||
-          /id$/i.test(String(path.at(-1))),
-      );
+      .find((place) => (isDistinctive(textOf(value)) && !numberOf(textOf(value))) || isSameRecord(place, path));
     return source ? [{ path, written: `\${${source.expression}}`, own }] : [];
   };
   const at = (path: Path): Json[] => likes.map(([node]) => valueAt(node.message.content, path) ?? null);
@@ -165,7 +163,9 @@ function leavesOf(likes: Likes, reach: number, material: Material): Leaf[] {
     // A list's order, and so its items' places, is seldom promised.
     return paths
       .filter((path) => path.every((key) => typeof key === 'string'))
-      .flatMap((path) => leafAt(path, at(path)));
+      .flatMap((path) => leafAt(path, at(path)))
+      .filter((leaf) => worthOf(leaf, material) > 0)
+      .sort((a, b) => worthOf(b, material) - worthOf(a, material));
   }
   const linesOf = ([node]: Likes[number]): Map<string, Json> =>
     new Map(node.values.filter(({ path }) => path[0] === 'text').map(({ place, value }) => [place, value]));
@@ -183,6 +183,21 @@ function leavesOf(likes: Likes, reach: number, material: Material): Leaf[] {
     ...leafAt(['from'], at(['from'])),
     ...(line ? [{ ...line, written: { $contains: line.written } }] : []),
   ];
+}
+
+/** Two counters may keep step for a while by chance, so a number is bound only to its namesake. */
+function isSameRecord({ path, step }: Place, field: Path): boolean {
+  // An answer's bare `id` is that of what its address ends in.
+  const own = nameAt(path);
+  return isSameName(own.length > 0 ? own : wordsOf(step.title.replace(/.*\//, '')), nameAt(field));
+}
+
+/** What the run put in comes first, and then figures, which are likelier to be wrong than labels are. */
+function worthOf({ written, own }: Leaf, { typed }: Material): number {
+  const text = textOf(written);
+  if (/^https?:/.test(text) || text === '') return 0;
+  if (text.includes('${run.') || (text.length > 3 && typed.includes(written))) return 4;
+  return own ? 3 : numberOf(text)?.isZero() === false ? 2 : 1;
 }
 
 /** It is the field by which the body says what it is about. */

@@ -1,7 +1,7 @@
 /** Which messages a step that receives was after. */
 import { isObject, type Json, textOf, valueAt } from '../../shared/json.ts';
 import type { Message } from '../../shared/message.ts';
-import { withAddresses } from '../language/addresses.ts';
+import { forMessages } from '../language/message-patterns.ts';
 import { type Match, match } from '../language/pattern.ts';
 import type { StepLog } from './run-log.ts';
 
@@ -14,5 +14,5 @@ export function soughtBy({ receives, input }: StepLog): Json | undefined {
 export function missesOf(pattern: Json, message: Message): Match[] {
   const whole = { text: textOf(message.body ?? ''), ...message };
   const { html: _unkept, ...kept } = isObject(pattern) ? pattern : {};
-  return match(withAddresses(kept, { messages: [message] }), whole).filter(({ passed }) => !passed);
+  return match(forMessages(kept, { messages: [message] }), whole).filter(({ passed }) => !passed);
 }

@@ -47,7 +47,10 @@ export function evidenceLines({ cause, findings }: Verdict, log: readonly Logged
 export function stepEvidenceLines(step: StepLog, log: readonly LoggedEvent[], colors: Colors): string[] {
   const led = new Set([...writesOf(step), ...messagesOf(step), ...serverErrorsOf(step)].map(({ seq }) => seq));
   const isAsset = (seen: Seen): boolean => seen.kind === 'call' && seen.by === 'asset' && (seen.status ?? 400) < 400;
-  const seqs = new Set([...step.observations.filter((seen) => !isAsset(seen)), ...step.attempts].map(({ seq }) => seq));
+  // Of polls that found the same, the last will do.
+  const told = step.attempts.map((attempt) => describeEvent(attempt).join());
+  const attempts = step.attempts.filter((_, at) => told[at] !== told[at + 1]);
+  const seqs = new Set([...step.observations.filter((seen) => !isAsset(seen)), ...attempts].map(({ seq }) => seq));
   const rest = log.filter(({ seq }) => (seqs.has(seq) && !led.has(seq)) || seq === step.ended?.seq);
   return sections(
     {
@@ -92,8 +95,14 @@ export function doneLines(step: StepLog, most: number, colors: Colors): string[]
   });
   const rows = some(rowsOf(step), 'rows', (row) => [cut(describeRow(row))]);
   const messages = some(messagesOf(step), 'messages', (seen) => {
-    const [head, said] = describeMessage(seen);
-    return [cut(head), ...(said ? [`  ${colors.dim(cut(said))}`] : [])];
+    const [head, ...said] = describeMessage(seen);
+    return [
+      cut(head),
+      ...said
+        .filter(Boolean)
+        .slice(0, most)
+        .map((line) => `  ${colors.dim(cut(line))}`),
+    ];
   });
   const notes = [...othersOf(step).map(describeOthers), ...unseenOf(step).map(describeUnseen)];
   const errors = some(serverErrorsOf(step), 'errors', ({ source, text }) => {

@@ -13,7 +13,7 @@ import { judge } from './judge.ts';
 import { pollPause } from './limits.ts';
 import { withCarried } from './pause.ts';
 import { recordOpenCalls, unusedProxies } from './proxied.ts';
-import { received } from './received.ts';
+import { isShort, received } from './received.ts';
 import { nodeScope } from './scope.ts';
 import { changesBetween, declaredChanges, type SessionChanges, sessionOf } from './sessions.ts';
 import { finishStep, outcomeOf } from './settle.ts';
@@ -36,7 +36,12 @@ export function endAttempt(transition: Transition, node: Leaf, completion: Compl
   const tookMs = completion.durationMs ?? now - (work.lease?.claimedAt ?? now);
   const waived = node.step.defaultChecks === false && completion.error?.details?.from === 'implied';
   const brought = node.step.confined && given !== undefined ? concealed(state.request, given) : given;
-  const { result, doubts = [], broken } = node.step.receives ? received(state, node, brought) : { result: brought };
+  const {
+    result,
+    doubts = [],
+    untold,
+    broken,
+  } = node.step.receives ? received(state, node, brought) : { result: brought };
   const problem = (waived ? undefined : completion.error) ?? broken ?? lateness(node, tookMs);
   // A result's own duration is the system's alone, without the agent's work around it.
   const reported = valueAt(result, ['durationMs']);
@@ -81,6 +86,7 @@ export function endAttempt(transition: Transition, node: Leaf, completion: Compl
     transition.emit({ type: 'step-offered', step, attempt: work.attempt + 1, readyAt: again.at, reason: again.reason });
   else if (error?.kind === 'cancelled' && node.step.effect === 'read')
     transition.end(node, 'skipped', { skipped: 'stopped' });
+  else if (untold && checks.some(isShort)) transition.end(node, 'unknown', { error: untold });
   else finishStep(transition, node);
 }
 

@@ -6,7 +6,7 @@ import type { Call, CallSummary } from '../../shared/observation.ts';
 import { siteOf, type System } from '../../shared/system.ts';
 import { tried } from '../../shared/tried.ts';
 import type { RunRequest, UseStep } from '../journey/plan.ts';
-import { withAddresses } from '../language/addresses.ts';
+import { forMessages } from '../language/message-patterns.ts';
 import { judgeContents } from '../language/call-contents.ts';
 import { type CallExpectation, checkCalls, checkStubbed, nearMisses } from '../language/calls.ts';
 import type { Scope } from '../language/expression.ts';
@@ -25,7 +25,7 @@ export function judge(request: RunRequest, node: Leaf, result: Json, durationMs:
   const scopeWith = (given: Json): Scope => assertionScope(request, node, given, step.assert);
   const own = joined([
     matching('system', system, result),
-    matching('expect', step.receives && expect ? withAddresses(expect, result) : expect, result),
+    matching('expect', step.receives && expect ? forMessages(expect, result) : expect, result),
     ...step.assert.map((source) => checkAssertion(source, scopeWith(result))),
   ]);
   const patterns = [system, expect].filter((pattern) => pattern !== undefined);

@@ -10,7 +10,7 @@ import {
 import { groupBy } from '../../shared/group-by.ts';
 import { type Json, scalarsOf, textOf } from '../../shared/json.ts';
 import { isNamedBy } from './named-rows.ts';
-import { refsIn } from './refs.ts';
+import { otherRefsIn } from './refs.ts';
 import type { Leaf, RunState } from './state.ts';
 import { idOfRow, rowId, type Watch } from './watch.ts';
 
@@ -94,15 +94,13 @@ export function footprintsOf(
   return found;
 }
 
-const SAME_DAYS = 3;
-
 function ownersOf(state: RunState, changes: Changes): Map<RowChange, 'run' | 'another'> {
   const ref = state.request.header.ref.toLowerCase();
   const owners = new Map<RowChange, 'run' | 'another'>();
   const doubtful = new Set<RowChange>();
   for (const row of changes.rows) {
     const text = textOf(Object.values(valuesOf(row))).toLowerCase();
-    const theirs = refsIn(text).some((other) => other !== ref && other.startsWith(ref.slice(0, SAME_DAYS)));
+    const theirs = otherRefsIn(text, ref).length > 0;
     const marked = text.includes(ref.slice(1));
     const linked = changes.idsAround(row).some((id) => state.rows.get(id)?.made);
     if (theirs && marked) doubtful.add(row);

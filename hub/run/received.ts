@@ -1,10 +1,11 @@
 /** A step that receives: its agent brings every message since the run began, and the hub picks the step's. */
+import type { Check } from '../../shared/events.ts';
 import type { Weakness } from '../../shared/finding.ts';
 import { isObject, type Json, textOf, valueAt } from '../../shared/json.ts';
 import { type Message, messagesIn } from '../../shared/message.ts';
 import type { StepError } from '../../shared/step.ts';
 import { tried } from '../../shared/tried.ts';
-import { withAddresses } from '../language/addresses.ts';
+import { forMessages } from '../language/message-patterns.ts';
 import { fits, resolvePattern } from '../language/pattern.ts';
 import { nodeScope } from './scope.ts';
 import type { Leaf, RunState } from './state.ts';
@@ -13,6 +14,8 @@ import { isShared, ownerOf } from './whose-message.ts';
 export interface Received {
   result: Json | undefined;
   doubts?: Weakness[];
+  /** Some that fit were not picked, since they may be another's. */
+  untold?: StepError;
   /** Why none can be picked. */
   broken?: StepError;
 }
@@ -20,9 +23,14 @@ export interface Received {
 /** An expression that may give each run another value. */
 const OF_THE_RUN = /\$\{(?!\s*(?:env|secrets|setup)\.)/;
 
+const TO_TELL = 'Put ${run.ref} into what the journey sends, or pick by a value from an earlier step.';
 const UNTOLD: Weakness = {
-  message: 'Others were causing messages too, and those that this step picked do not show whose they are.',
-  fix: 'Put ${run.ref} into what the journey sends, or pick by a value from an earlier step.',
+  message: 'Others were causing messages too, and some that fit this step do not show whose they are.',
+  fix: TO_TELL,
+};
+const CLOSED: Weakness = {
+  message: 'The server had ended the stream, so nothing more could have come.',
+  fix: 'Sign in, and then open it anew with `message: { connect: true }`. If it is meant to end, expect `closed`.',
 };
 
 export function received(state: RunState, node: Leaf, brought: Json | undefined): Received {
@@ -36,7 +44,7 @@ export function received(state: RunState, node: Leaf, brought: Json | undefined)
     };
   const written = valueAt(node.step.input, [node.step.receives ?? '']) ?? {};
   const { value: fitting, problem } = tried(() => {
-    const pattern = withAddresses(resolvePattern(written, nodeScope(state.request, node)), brought);
+    const pattern = forMessages(resolvePattern(written, nodeScope(state.request, node)), brought);
     return messagesIn(brought.messages)
       .filter((message) => fits(pattern, message))
       .map((message) => ({ message, owner: ownerOf(state, message, textOf(pattern)) }));
@@ -45,10 +53,24 @@ export function received(state: RunState, node: Leaf, brought: Json | undefined)
   const of = (...owners: string[]): Message[] =>
     fitting.flatMap(({ message, owner }) => (owners.includes(owner) ? [message] : []));
   const isOpenToAll = watch !== undefined && isShared(state, watch) && !OF_THE_RUN.test(textOf(written));
-  const isDoubtful = isOpenToAll && of('run').length === 0;
-  const messages = isOpenToAll && !isDoubtful ? of('run') : of('run', 'unknown');
+  const doubtful = isOpenToAll ? of('unknown').length : 0;
+  const messages = doubtful > 0 && of('run').length > 0 ? of('run') : of('run', 'unknown');
+  const checks = textOf([node.step.expect ?? null, node.step.assert]);
+  const isSetAside = messages.length < of('run', 'unknown').length;
+  const needsItOpen =
+    messages.length === 0 || node.step.holdsMs !== undefined || valueAt(brought, ['closed', 'broken']);
   return {
     result: { ...brought, messages, message: messages[0] ?? null, count: messages.length },
-    doubts: isDoubtful && messages.length > 0 ? [UNTOLD] : [],
+    doubts: [
+      ...(doubtful > 0 && (!isSetAside || /count|messages/.test(checks)) ? [UNTOLD] : []),
+      ...(brought.closed && needsItOpen && !checks.includes('closed') ? [CLOSED] : []),
+    ],
+    untold: isSetAside ? { kind: 'setup', message: UNTOLD.message, hint: TO_TELL } : undefined,
   };
+}
+
+/** Whether those that were set aside could have made up the count. */
+export function isShort({ passed, path, expected, actual }: Check): boolean {
+  const least = valueAt(expected, ['$gte']) ?? valueAt(expected, ['$gt']) ?? expected;
+  return !passed && path[0] === 'count' && Number(least) >= Number(actual);
 }

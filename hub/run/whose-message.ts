@@ -2,9 +2,8 @@
 import { tableWord } from '../../shared/footprint.ts';
 import { scalarsOf, textOf } from '../../shared/json.ts';
 import { type Message, topicOf } from '../../shared/message.ts';
-import { LIMITS } from './limits.ts';
 import { ONE_OF_A_KIND } from './named-rows.ts';
-import { msBetween, refsIn } from './refs.ts';
+import { otherRefsIn } from './refs.ts';
 import type { Leaf, RunState } from './state.ts';
 import type { Watch } from './watch.ts';
 
@@ -15,10 +14,9 @@ export function ownerOf(state: RunState, message: Message, asked = ''): Owner {
   const { ref, traceId } = state.request.header;
   const text = textOf(message).toLowerCase();
   if (text.includes(ref.slice(1).toLowerCase()) || (traceId && text.includes(traceId))) return 'run';
-  if (state.writers.some((step) => isNamedBy(message, step))) return 'run';
   // An older one is only the name of a record that an earlier run left.
-  const recent = refsIn(text).filter((other) => msBetween(ref, other) < LIMITS.runMs);
-  return recent.some((other) => !isDealtWith(state, other, asked)) ? 'another' : 'unknown';
+  if (otherRefsIn(text, ref).some((other) => other.recent && !isDealtWith(state, other.ref, asked))) return 'another';
+  return state.writers.some((step) => isNamedBy(message, step)) ? 'run' : 'unknown';
 }
 
 /** Whether a message that does not show whose it is may be somebody else's. */

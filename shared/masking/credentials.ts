@@ -16,6 +16,10 @@ const JSON_FIELD = /"([\w-]{3,40})"\s*:\s*"([^"\\]+)"/g;
 const QUERY_FIELD = /(?:^|[?&#]|\[|%5B)([\w-]{3,40})(?:\]|%5D)?=([^&#\s"'<>]+)/gi;
 const JWT = /(?<![\w-])eyJ[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]*/g;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
+const LETS_IN = /reset|activat|confirm|verif|invit|magic|login|sign-?in|password|unsubscribe/i;
+const LINK_KEY = /^(?:code|key|hash|otp|sig|signature)$/i;
+/** A run's reference is shorter. */
+const MIN_LINK_TOKEN = 20;
 /** Hiding a shorter value wherever it appears would hide ordinary words and numbers too. */
 const MIN_LENGTH = 6;
 
@@ -31,6 +35,8 @@ function search(value: Json | undefined, name: string, found: Credential[]): voi
   else if (Array.isArray(value)) for (const item of value) search(item, name, found);
   else if (isObject(value)) {
     if (typeof value.value === 'string' || isNumeric(value.value)) searchPair(value, textOf(value.value), name, found);
+    if ('subject' in value && Array.isArray(value.links))
+      for (const link of value.links) searchLink(textOf(link), found);
     // A token may be a key, as in a map of sessions.
     for (const key in value) {
       if (key.includes('eyJ')) searchText(key, '', found);
@@ -51,10 +57,25 @@ function searchPair(pair: Record<string, Json>, value: string, parent: string, f
   if (typeof pair.name === 'string') addNamed(pair.name, value, found);
 }
 
+/** A link in a mail lets its reader in, under any name or none. */
+function searchLink(link: string, found: Credential[]): void {
+  const [path = '', query = ''] = link.replace(/^\w+:\/\/[^/]*/, '').split(/[?#](.*)/s);
+  const letsIn = LETS_IN.test(link);
+  const named = [...new URLSearchParams(query)].filter(([name]) => letsIn || LINK_KEY.test(name));
+  const bare = letsIn ? path.split('/').map((part) => ['link', part] as const) : [];
+  for (const [name, value] of [...named, ...bare])
+    if (value.length >= MIN_LINK_TOKEN && /^[\w.~+=:-]+$/.test(value) && /\d/.test(value) && !LETS_IN.test(value))
+      found.push({ kind: 'token', name, value });
+}
+
 function searchText(text: string, name: string, found: Credential[]): void {
   if (text.length < MIN_LENGTH) return;
   if (/^(set-)?cookie$/i.test(name)) return searchCookies(text, name.length > 'cookie'.length, found);
-  addNamed(name, text, found);
+  addNamed(
+    text.startsWith('Bearer ') && /^Bearer \S*\d\S*$/.test(text) && !TOKEN_NAME.test(name) ? 'bearer' : name,
+    text,
+    found,
+  );
   if (text.includes('"')) for (const [, key = '', value = ''] of text.matchAll(JSON_FIELD)) addNamed(key, value, found);
   if (text.includes('='))
     for (const [, key = '', value = ''] of text.matchAll(QUERY_FIELD)) addNamed(key, decoded(value), found);

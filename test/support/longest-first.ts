@@ -14,6 +14,7 @@ const LONG = [
   'real/cluster',
   'real/newman/',
   'real/mediawiki/model',
+  'real/messages/',
   'real/package',
   'real/lost-data-agent',
   'real/redmine/',

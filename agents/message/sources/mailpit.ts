@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { textOf } from '../../../shared/json.ts';
 import { resolveUrl } from '../../../shared/system.ts';
 import type { HttpResponse } from '../../drivers/http/message.ts';
-import { StepFailure } from '../../kit/failure.ts';
+import { isStepFailure, StepFailure } from '../../kit/failure.ts';
 import { CONNECT_MS, MAX_KEPT } from '../limits.ts';
 import { mailOf } from '../mail.ts';
 import type { Open } from '../source.ts';
@@ -27,14 +27,15 @@ export const openMailpit: Open = async (system, listener, step) => {
   };
   /** The newest first. */
   const list = async (start: number): Promise<Summary[]> => {
-    const { data } = listing.safeParse((await get(`messages?start=${start}&limit=${PAGE}`)).body);
-    if (data) return data.messages;
-    throw new StepFailure('setup', `\`${system.name}\` does not answer as a Mailpit does.`, {
-      hint: 'Give the address of its web page, such as http://127.0.0.1:8025.',
-    });
+    return listing.parse((await get(`messages?start=${start}&limit=${PAGE}`)).body).messages;
   };
 
-  const before = await list(0);
+  const before = await list(0).catch((error: unknown) => {
+    if (isStepFailure(error) && ['auth', 'setup', 'unreachable'].includes(error.error.kind)) throw error;
+    throw new StepFailure('setup', `\`${system.name}\` does not answer as a Mailpit does.`, {
+      hint: 'Give the address of its web page, such as http://127.0.0.1:8025, and not its port for SMTP.',
+    });
+  });
   const known = new Set(before.map(({ ID }) => ID));
   // By its own clock. Others may delete the mails that were listed, and older ones then take their place.
   const since = Date.parse(before[0]?.Created ?? '') || 0;

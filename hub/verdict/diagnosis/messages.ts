@@ -43,7 +43,8 @@ export function bearingOfMessage(
   }
   const pattern = soughtBy(noticed);
   if (pattern === undefined || noticed.system !== system || !isSought(departure, noticed, graph)) return undefined;
-  if (sort !== 'differs') return (sort === 'extra') === (symptom.kind === 'duplicate-effect') ? 'direct' : undefined;
+  if (sort !== 'differs')
+    return (sort === 'extra') === /^(?:duplicate|unexpected)-effect$/.test(symptom.kind) ? 'direct' : undefined;
   const checked = [...[...scalarsOf(pattern)].map(([, at]) => at), ...clues.map((clue) => withinMessage(clue.path))];
   const plain = (at: Path): Path => at.filter((key) => typeof key === 'string' && !key.startsWith('$'));
   const overlaps = (at: Path): boolean => at.length > 0 && (startsWith(plain(path), at) || startsWith(at, plain(path)));

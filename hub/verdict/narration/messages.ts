@@ -6,7 +6,7 @@ import { listenedIn } from '../../baseline/baseline.ts';
 import type { Departure } from '../../baseline/departure.ts';
 import type { Graph, MessageNode } from '../../log/graph.ts';
 import { soughtBy } from '../../log/sought.ts';
-import type { StepLog } from '../../log/run-log.ts';
+import { resultOf, type StepLog } from '../../log/run-log.ts';
 import { canonical, isDistinctive, isSameValue } from '../../log/values.ts';
 import { fieldName } from '../diagnosis/arithmetic.ts';
 import { heardBefore } from '../diagnosis/contradictions/messages.ts';
@@ -38,12 +38,13 @@ export function messageWords(departure: Departure, caller: string, graph: Graph)
   const isSent = node?.kind === 'message' ? node.message.sent : departure.usualNode?.writes;
   const [does, did] =
     isMailed || isSent ? ['send', 'sent'] : system === undefined ? ['get', 'got'] : ['publish', 'published'];
-  const who = system === undefined ? callerOf(step) : caller;
+  const isRelayed = system !== undefined && eventsBefore(departure, graph).length > 0;
+  const who = system === undefined ? callerOf(step) : isRelayed ? `after ${caller}, the system` : caller;
   const noun = isMailed ? 'mail' : system === undefined ? 'frame' : 'message';
-  const what =
-    own === undefined
-      ? `the ${noun}`
-      : `the ${noun} ${isMailed ? quote(own) : own}${system && !isMailed ? ` on ${system}` : ''}`;
+  // A subject may hold the number of an earlier run's record.
+  const isExample = isMailed && !node && /\d/.test(departure.usualNode?.name ?? '');
+  const named = isMailed ? quote(own ?? '') : `${own}${system ? ` on ${system}` : ''}`;
+  const what = own === undefined ? `the ${noun}` : `${isExample ? 'a mail like' : `the ${noun}`} ${named}`;
   if (sort === 'differs') return `${who} ${did} ${what} ${differenceWords(departure)}`;
   if (count > 0 && usualCount > 0)
     return `${who} ${did} ${what} ${sort === 'missing' ? 'only ' : ''}${times(count)}${by === 'run' ? '' : `, where passing runs ${does} it ${times(usualCount)}`}`;
@@ -51,15 +52,24 @@ export function messageWords(departure: Departure, caller: string, graph: Graph)
     return by === 'run' ? `${who} ${did} ${what}` : `${who} also ${did} ${what}, which passing runs do not`;
   const tables = [...new Set(graph.nodesOf(step, 'row').map(({ row }) => row.table))];
   const status = departure.call?.call.status;
-  const done =
-    system === undefined
-      ? ''
-      : tables.length > 0
-        ? `wrote to ${listOf(tables, 'and', 3)}, but `
-        : status
-          ? `answered ${status}, but `
-          : '';
+  const deed = tables.length > 0 ? `wrote to ${listOf(tables, 'and', 3)}` : status && `answered ${status}`;
+  const done = system !== undefined && !isRelayed && deed ? `${deed}, but ` : '';
   return `${who} ${done}did not ${does} ${what}${sought ? ` that the step ${sought.id} waits for` : `, which passing runs ${does}`}`;
+}
+
+/** The step's events of other topics that came before this message, one of whose consumers may be its sender. */
+function eventsBefore(departure: Departure, graph: Graph): MessageNode[] {
+  const { step, node, order, usualNode } = departure;
+  // One that passing runs have by the end of the step is the step's own.
+  if (!node && usualNode && !usualNode.durationMs) return [];
+  const own = messageOf(departure, graph);
+  return graph
+    .nodesOf(step, 'message')
+    .filter(
+      ({ message: { system, content }, group }) =>
+        system !== undefined && !isMail(content) && group !== node?.group && topicOf(content) !== own,
+    )
+    .filter((event) => event.order < order && (usualNode !== undefined || node !== undefined));
 }
 
 function times(count: number): string {
@@ -86,10 +96,18 @@ export function messageAsides(
   noticed: StepLog,
   failedRun: FailedRun,
 ): string[] {
+  const amiss = departuresIn(failedRun).filter(({ about, restless }) => about === 'message' && !restless);
+  if (noticed.receives !== undefined && symptom.count === 0 && valueAt(resultOf(noticed), ['closed']))
+    return ['the server had ended the stream, as it may for a stranger: a step with `connect: true` opens it anew'];
+  const before = root?.about === 'message' ? eventsBefore(root, failedRun.graph) : [];
+  const sound = before.filter(
+    (node) => failedRun.comparison?.partnerOf(node) && !amiss.some((one) => one.node === node),
+  );
+  if (sound.length > 0) return [`before it, ${namesOf(sound)} came as in passing runs, so look at what consumes that`];
   if (noticed.receives !== undefined)
     return symptom.count === 0 && root?.sort !== 'differs' ? whatCameInstead(noticed, failedRun) : [];
-  const isAmiss = departuresIn(failedRun).some(({ about, restless }) => about === 'message' && !restless);
-  if (isAmiss || root?.about === 'message' || root?.about === 'call') return [];
+  const isOfReading = root?.stage === 'answered' && root.step.effect === 'read' && root.aspect !== 'type';
+  if (amiss.length > 0 || root?.about === 'message' || (root?.about === 'call' && !isOfReading)) return [];
   const write = root?.stage === 'stored' ? root.step : failedRun.writeBehind(noticed);
   return write ? whereItWasHandedOn(write, root, symptom, failedRun) : [];
 }
@@ -105,7 +123,7 @@ function whatCameInstead(noticed: StepLog, { graph, comparison, hasPassed }: Fai
     return [
       `what came was ${namesOf(others)}${recipients.size > 0 ? `, to ${listOf([...recipients], 'and', 3)}` : ''}`,
     ];
-  return hasPassed ? [] : [`nothing at all came to ${noticed.system}: is the application set to send there?`];
+  return hasPassed ? [] : [`nothing of this run's came to ${noticed.system}: is the application set to send there?`];
 }
 
 /** This tells a fault before a message from one after it. */
@@ -121,7 +139,9 @@ function whereItWasHandedOn(
   if (kind !== 'missing-effect') {
     const right = canonical(root?.usual ?? '');
     const having = events.filter(({ values }) => values.some(({ spelling }) => isSameValue(spelling, right)));
-    return isDistinctive(right) && having.length > 0 ? [`${namesOf(having)} still had the right value`] : [];
+    if (isDistinctive(right) && having.length > 0) return [`${namesOf(having)} still had the right value`];
+    // A read that waited for something was waiting for a consumer.
+    if (!hasPassed || (root?.step.attempts.length ?? 0) < 2) return [];
   }
   if (events.length > 0) return [`the step ${write.id} did publish ${namesOf(events)}, so look at what consumes that`];
   const silent = [...runLog.listened.keys()].filter((system) => listenedIn(runLog, system) === 'all').sort();

@@ -116,6 +116,28 @@ describe('webhooks', () => {
     }
   });
 
+  test("another run's message is not picked, though its reference is joined to a letter", async () => {
+    const { ref } = await once([order()]);
+    const run = await once([
+      during(() => post('/users', JSON.stringify({ name: `u${ref}x` }))),
+      receive('hooks', {}, briefly),
+    ]);
+    expect(run.cause.kind).toBe('missing-effect');
+  });
+
+  test('a count that leaves out one of no known owner is warned of, or is inconclusive', async () => {
+    const shared = { systems: { hooks: { ...systems.hooks, footprint: { shared: true } } } };
+    const counting = (count) =>
+      once(
+        [order(), during(() => post('/any', '{}')), receive('hooks', {}, { ...briefly, expect: { count } })],
+        shared,
+      );
+    const [one, two] = [await counting(1), await counting(2)];
+    expect([one.outcome, two.outcome]).toEqual(['passed', 'inconclusive']);
+    for (const told of [JSON.stringify(one.findings), two.summary])
+      expect(told).toContain('do not show whose they are');
+  });
+
   test('where others send too, one that shows no owner is picked with a warning, and is in no footprint', async () => {
     const shared = { systems: { hooks: { ...systems.hooks, footprint: { shared: true } } } };
     const run = await once([during(() => post('/any', '{}')), receive('hooks')], shared);
@@ -169,6 +191,25 @@ describe('streams', () => {
     expect((await once([connect('ws://localhost:1/')])).summary).toContain('can only lead to');
   });
 
+  test('one that the server has ended proves no absence, and is told as that', async () => {
+    app.routes['/over'] = [200, { 'content-type': 'text/event-stream' }, 'event: close\ndata: who?\n\n'];
+    const waiting = (more) =>
+      once([order(), receive('feed', { topic: 'placed' }, more)], { systems: { feed: { stream: `${app.url}/over` } } });
+    expect(JSON.stringify((await waiting({ holds: '100ms', expect: { count: 0 } })).findings)).toContain(
+      'had ended the stream',
+    );
+    const { cause, summary } = await waiting({ eventually: '100ms' });
+    expect([cause.step, summary]).toEqual(['got', expect.stringContaining('`connect: true`')]);
+  });
+
+  test('what is no Mailpit is not the fault of the product', async () => {
+    const run = await once([receive('mail')], { systems: { mail: { mailpit: app.url } } });
+    expect(run).toMatchObject({
+      cause: { source: 'environment' },
+      summary: expect.stringContaining('as a Mailpit does'),
+    });
+  });
+
   test('server-sent events whose headers come only with the first are heard', async () => {
     let stream;
     app.routes['/quiet'] = (_, response) => void (stream = response.setHeader('content-type', 'text/event-stream'));
@@ -194,7 +235,11 @@ describe('streams', () => {
 });
 
 describe('a journey is checked', () => {
-  const all = { ...systems, broker: { queue: 'amqp://127.0.0.1' } };
+  const all = {
+    ...systems,
+    broker: { queue: 'amqp://127.0.0.1' },
+    events: { queue: 'amqp://127.0.0.1', topics: ['orders/order.#'] },
+  };
   const problemsOf = async (step, more = {}) =>
     (await load(JSON.stringify({ journey: 'J', systems: { ...all, ...more }, steps: [step] }))).problems
       .map(({ message, hint }) => `${message} ${hint}`)
@@ -205,6 +250,9 @@ describe('a journey is checked', () => {
     [receive('mail', { subjet: 'Hello' }), /A mail has no `subjet`.*`subject`/],
     [receive('hooks', { orderId: 7 }), /has no `orderId`.*under `body`/],
     [receive('hooks', { topic: { $contain: 'a' } }), /Unknown operator/],
+    [receive('events', { topic: 'orders/order.*' }), /stand for themselves.*\^orders\/order\[\.\]/],
+    [receive('events', { topic: 'stock/low' }), /not among the system's `topics`/],
+    [receive('events', { topic: 'orders/order.line.added' }), /^$/],
     [receive('broker'), /has no `topics`/],
     [receive('mail', {}, { expect: { count: 0 } }), /holds at once.*`holds: 2s`/],
     [sending('mail', { text: 'a' }), /Only a `queue` or a WebSocket/],

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { mailOf } from '../../../agents/message/mail.ts';
-import { withAddresses } from '../../../hub/language/addresses.ts';
+import { forMessages } from '../../../hub/language/message-patterns.ts';
 import { fits } from '../../../hub/language/pattern.ts';
+import { credentialsIn } from '../../../shared/masking/credentials.ts';
 
 const read = (text: string): Promise<any> => mailOf(Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1'), ['a@b.test']);
 
@@ -29,7 +30,7 @@ test('headers are decoded, and `to` has those it was delivered to', async () => 
 test('a mail of HTML alone has the text that a reader sees, and its links', async () => {
   const { text, links } = await read(`Content-Type: text/html
 
-<style>p { color: red }</style><h1>Your order</h1><table><tr><td>Total</td><td>49.90&nbsp;&euro;</td></tr></table>
+<style>p { color: red }</style><div style="color: red; Display: none">123456</div><h1>Your order</h1><table><tr><td>Total</td><td>49.90&nbsp;&euro;</td></tr></table>
 <a href="https://shop.test/reset?a=1&amp;b=2">Reset it</a> <a href="mailto:help@shop.test">Help</a> <a href="#top">Top</a>`);
   expect(text).toBe('Your order\n\nTotal\n49.90\u00a0€\n\nReset it Help Top');
   expect(links).toEqual(['https://shop.test/reset?a=1&b=2']);
@@ -40,6 +41,21 @@ test("a link in plain text ends before the sentence's punctuation", async () => 
     '\nSee https://a.test/x. Or (https://a.test/y), <https://a.test/z?q=1> or https://a.test/A_(b)!',
   );
   expect(links).toEqual(['https://a.test/x', 'https://a.test/y', 'https://a.test/z?q=1', 'https://a.test/A_(b)']);
+});
+
+test('a link ends at a Japanese full stop, and a domain is in Unicode however it was sent', async () => {
+  const mail = await mailOf(Buffer.from('Content-Type: text/plain; charset=utf-8\r\n\r\nhttps://a.test/e。次'), [
+    'a@xn--bcher-kva.test',
+  ]);
+  expect(mail).toMatchObject({ links: ['https://a.test/e'], to: ['a@bücher.test'] });
+});
+
+test.each([
+  ['/user/activate?code=202612311015000180f4c2', '202612311015000180f4c2'],
+  ['/reset/MQ/d1k3xq-0123456789abcdef0123/', 'd1k3xq-0123456789abcdef0123'],
+  ['/orders/0b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed?utm_campaign=winter-sale-2026-part-2', undefined],
+])('the link %s has the token %s', (path, token) => {
+  expect(credentialsIn({ subject: '', links: [`https://a.test${path}`] })[0]?.value).toBe(token);
 });
 
 test('attachments have their names and sizes, and their text if they are text', async () => {
@@ -63,9 +79,10 @@ test.each([
   [{ to: { $ne: 'ann@example.test' } }, false],
   [{ to: { $oneOf: ['x@y.test', 'BO@other.test'] } }, true],
   [{ to: ['ann@example.test'] }, false],
+  [{ headers: { Subject: 'Hi' } }, true],
   [{ to: { $length: 2 }, from: 'Shop@example.test' }, true],
 ])('the pattern %j for a mail to two: %s', (pattern, holds) => {
-  const mail = { from: 'shop@example.test', to: ['Ann@example.test', 'bo@other.test'] };
-  expect(fits(withAddresses(pattern, { messages: [mail] }), mail)).toBe(holds);
-  expect(fits(withAddresses({ message: pattern }, { messages: [mail] }), { message: mail })).toBe(holds);
+  const mail = { headers: { subject: 'Hi' }, from: 'shop@example.test', to: ['Ann@example.test', 'bo@other.test'] };
+  expect(fits(forMessages(pattern, { messages: [mail] }), mail)).toBe(holds);
+  expect(fits(forMessages({ message: pattern }, { messages: [mail] }), { message: mail })).toBe(holds);
 });

@@ -108,6 +108,11 @@ describe('a receipt', () => {
     expect(wrong.summary).toContain('"Total: €4.99"');
   });
 
+  test('that follows an event is put down to whatever consumes that', async () => {
+    const { summary } = await (await afterPasses(1, steps))({ mail: () => [] });
+    expect(summary).toMatch(/^After POST \/api\/orders, the system did not send.*came as in passing runs/);
+  });
+
   test('that has never come may be a matter of where the application sends', async () => {
     const { cause, summary } = await (
       await afterPasses(0, [steps[0], { ...steps[1], eventually: '50ms' }])

@@ -7,7 +7,7 @@ import { writerOf } from '../../../baseline/writer.ts';
 import type { Graph, MessageNode, Value } from '../../../log/graph.ts';
 import { missesOf, soughtBy } from '../../../log/sought.ts';
 import { isScalar } from '../../../log/mismatches.ts';
-import type { StepLog } from '../../../log/run-log.ts';
+import { resultOf, type StepLog } from '../../../log/run-log.ts';
 import { canonical, keyOf } from '../../../log/values.ts';
 import { changeBetween } from '../change.ts';
 import type { FailedRun } from '../failed-run.ts';
@@ -70,13 +70,16 @@ export function whoSentThem({ kind }: Hypothesis, noticed: StepLog, failedRun: F
   const pattern = soughtBy(noticed) ?? {};
   const heard = heardBefore(noticed, graph).map((node) => ({ node, misses: missesOf(pattern, node.message.content) }));
   const fitting = heard.filter(({ misses }) => misses.length === 0).map(({ node }) => node);
-  if (kind === 'duplicate-effect') {
+  if (kind !== 'missing-effect') {
     const last = fitting.at(-1);
-    const wantsNone = noticed.attempts
-      .at(-1)
-      ?.checks.some(({ path, expected }) => path[0] === 'count' && expected === 0);
     const count = fitting.filter(({ step }) => step === last?.step).length;
-    return last && { ...departureOf(last, 'extra', 'run'), count, usualCount: wantsNone ? 0 : Math.min(1, count - 1) };
+    return (
+      last && {
+        ...departureOf(last, 'extra', 'run'),
+        count,
+        usualCount: kind === 'unexpected-effect' ? 0 : Math.min(1, count - 1),
+      }
+    );
   }
   for (const { node, misses } of heard) {
     const [miss, ...more] = misses;
@@ -94,7 +97,7 @@ export function whoSentThem({ kind }: Hypothesis, noticed: StepLog, failedRun: F
     }
   }
   const step = failedRun.writeBehind(noticed);
-  if (!step || fitting.length > 0) return undefined;
+  if (!step || fitting.length > 0 || valueAt(resultOf(noticed), ['closed'])) return undefined;
   const common = { sort: 'missing', about: 'message', stage: 'published', by: 'run', count: 0 } as const;
   return { ...common, step, order: graph.endOf(step) - 0.5, call: writerOf(step, graph), sought: noticed };
 }

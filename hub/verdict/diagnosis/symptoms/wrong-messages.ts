@@ -23,7 +23,7 @@ export const wrongMessages: Symptom = (step, failedRun) => {
       : `, where it expects ${expected === 0 ? 'none' : show(expected)}`;
   const write = failedRun.writeBehind(step);
   return {
-    kind: extra ? 'duplicate-effect' : 'missing-effect',
+    kind: extra ? (expected === 0 ? 'unexpected-effect' : 'duplicate-effect') : 'missing-effect',
     source: 'product',
     step: step.id,
     boundary: write && { from: write.layer, to: step.layer },

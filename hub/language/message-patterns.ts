@@ -1,4 +1,4 @@
-/** In a pattern for a mail, one address stands for any recipient, and the case of an address does not matter. */
+/** In a pattern for messages, one address stands for any recipient; and case matters in no address, and no header's name. */
 import { isObject, type Json, valueAt } from '../../shared/json.ts';
 import { messagesIn } from '../../shared/message.ts';
 import { isOperatorKey } from './pattern.ts';
@@ -6,7 +6,7 @@ import { isOperatorKey } from './pattern.ts';
 const ADDRESS = /^[^@\s]+@[^@\s]+$/;
 
 /** `pattern` is for one message, or for the whole `result` that holds them. */
-export function withAddresses(pattern: Json, result: Json): Json {
+export function forMessages(pattern: Json, result: Json): Json {
   const known = new Set(
     messagesIn(valueAt(result, ['messages'])).flatMap(({ from = [], to = [] }) => [from, to].flat()),
   );
@@ -20,6 +20,10 @@ export function withAddresses(pattern: Json, result: Json): Json {
   const within = (part: Json): Json => {
     if (Array.isArray(part)) return part.map(within);
     return mapEntries(part, (key, inner) => {
+      if (key === 'headers' && isObject(inner))
+        return Object.fromEntries(
+          Object.entries(inner).map(([name, one]) => [isOperatorKey(name) ? name : name.toLowerCase(), one]),
+        );
       if (key === 'from') return asSent(inner);
       if (key === 'to') return asSent(anyRecipient(inner));
       return /^messages?$/.test(key) || (isOperatorKey(key) && !/^\$(?:exact|schema)$/.test(key))
