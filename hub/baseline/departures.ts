@@ -23,7 +23,7 @@ import { messageDepartures, putConsumersAfter } from './messages.ts';
 import { departureFrom, type Norm, sampleFor, slotOf } from './norms.ts';
 import { tellingOfExtra, tellingOfMissing } from './telling.ts';
 import { isOfTimes, isTime, isTouch, isUpkeep } from './upkeep.ts';
-import { writerOf } from './writer.ts';
+import { defaulterOf } from './writer.ts';
 
 /** Of one call or row. Any more only repeat that it is another. */
 const MOST_OF_A_NODE = 25;
@@ -186,7 +186,7 @@ export class Comparison {
       // What else that action set off may be why it was not sent.
       return { ...common, stage: 'sent', order: (after?.order ?? start) + AFTER_REQUEST.answer + 0.1 };
     }
-    const call = writerOf(step, graph);
+    const call = defaulterOf(step, graph);
     const [table, change] = [tableIn(group), group.slice(group.lastIndexOf(' ') + 1) as Change];
     const order = (call?.order ?? start) + AFTER_REQUEST.rows;
     return { ...common, stage: 'stored', order, call, table, change };

@@ -15,7 +15,7 @@ import {
   type UsualStep,
 } from './baseline.ts';
 import { type Departure, departureOf } from './departure.ts';
-import { writerOf } from './writer.ts';
+import { defaulterOf } from './writer.ts';
 
 export interface Compared {
   graph: Graph;
@@ -118,7 +118,7 @@ function missingOne({ step, node: usualNode }: Usual, { graph, by }: Compared): 
   return {
     ...common,
     order: order + 0.8,
-    call: writerOf(step, graph),
+    call: defaulterOf(step, graph),
     restless: spareMs < 0,
     unsteady: spareMs < GRACE_MS,
   };

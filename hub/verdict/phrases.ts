@@ -59,7 +59,8 @@ export function placeOf(step: StepLog): string {
 }
 
 function holderOf(step: StepLog): string {
-  return `the ${step.system ?? step.layer} ${lastSeen(step, 'query').length > 0 ? 'database' : 'system'}`;
+  const [name, sort] = [step.system ?? step.layer, lastSeen(step, 'query').length > 0 ? 'database' : 'system'];
+  return /^(?:db|database|system)$/i.test(name) ? `the ${sort}` : `the ${name} ${sort}`;
 }
 
 /** The table that a step's query reads, where it is just one. */

@@ -3,7 +3,7 @@ import type { Look } from '../../../shared/footprint.ts';
 import type { Json } from '../../../shared/json.ts';
 import type { FootprintSettings } from './selection.ts';
 
-/** docs/limits.md lists them for users. */
+/** docs/footprints.md lists them for users. */
 export const MOST_CHANGED_ROWS = 1000;
 export const MOST_TABLE_BYTES = 256 * 2 ** 20;
 

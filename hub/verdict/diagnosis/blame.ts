@@ -21,7 +21,8 @@ export function blame(found: Trace, noticed: StepLog, failedRun: FailedRun): Hyp
   const { root, along, symptom } = found;
   const { step, call, usual, now, aspect } = root;
   // A step's own request that failed has been told, with whose fault that is.
-  if (aspect === 'status' && call?.call === symptom.call && step === noticed) return { ...symptom, trace: found };
+  const isTold = call?.call === symptom.call && step === noticed && symptom.location?.table === undefined;
+  if (aspect === 'status' && isTold) return { ...symptom, trace: found };
   const kind = kindOf(found);
   const isValue =
     kind === 'value-mismatch' &&

@@ -300,3 +300,40 @@ test('a row that comes some reads later than it did in passing runs is not missi
   expect(found).toMatchObject({ step: 'create', location: { table: 'orders', column: 'total' } });
   expect(found.summary).not.toContain('payments');
 });
+
+describe('a page step with two writes', () => {
+  const twoButtons = html(`<button onclick="post('/api/orders')">Order</button>
+    <button onclick="post('/api/pay').then(() => (out.textContent = 'Paid €49.90'))">Pay</button><p id="out"></p>
+    <script>const post = (url) => fetch(url, { method: 'POST', body: '{}' })</script>`);
+  const paying = (cents) => ({
+    '/form': twoButtons,
+    '/api/pay': () => json(db.prepare('insert into payments (cents) values (?)').run(cents), 201),
+  });
+  const pay = {
+    id: 'send',
+    web: [
+      { goto: '/form' },
+      { click: 'Order' },
+      { click: 'Pay' },
+      { see: 'Paid' },
+      { read: { css: '#out', as: 'said' } },
+    ],
+    wrote: { payments: { inserted: 1 } },
+  };
+
+  test('lacks its rows because of the write that failed, not the one that left others', async () => {
+    const run = await journey([pay]);
+    const faulty = { ...paying(4990), '/api/pay': json({}, 500) };
+    const alone = await run(faulty);
+    await run(paying(4990));
+    for (const found of [alone, await run(faulty)])
+      expect(found).toMatchObject({ kind: 'server-error', location: { call: 'POST /api/pay' } });
+  });
+
+  test('places a value of its footprint in the table, not in the browser', async () => {
+    const values = ['${send.said.substring(5)}', "${minor(send.wrote.payments.inserted[0].cents, 'EUR')}"];
+    const found = await once([pay], paying(499000), { agree: { total: { as: 'money', values } } });
+    expect(found.summary).toContain('€49.90 in the browser (step send), but 4990.00 EUR in payments (step send)');
+    expect(found.boundary).toEqual({ from: 'web', to: 'data' });
+  });
+});

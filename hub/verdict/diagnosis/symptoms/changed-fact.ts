@@ -15,6 +15,8 @@ import type { Clue, Failure, Hypothesis } from '../hypothesis.ts';
 import { outdated, type Pair, sightingsOf } from '../outdated.ts';
 import { absentValue } from './missing-reference.ts';
 
+const FOOTPRINTS_LAYER = 'data';
+
 /** A fact's value at one step; a value that the journey gives has none. */
 interface Reading extends FactValue {
   step?: StepLog;
@@ -127,18 +129,23 @@ function changed({ fact, seq, right, wrong, sure }: HandOff, failedRun: FailedRu
       fact.as === 'money' && reading.normal !== undefined
         ? amountOf({ ...reading, currency: reading.stated })
         : show(reading.value, 60);
-    return reading.step ? `${value} ${placeOf(reading.step)}` : `${value} in the journey`;
+    if (!reading.step) return `${value} in the journey`;
+    const table = tableRead(reading);
+    return `${value} ${table === undefined ? placeOf(reading.step) : `in ${table} (step ${reading.step.id})`}`;
   };
   const how = wrong.value === null ? 'was lost' : change ? `was ${change.words}` : 'changed on the way';
   const forward = right.step && wrong.step && right.step.reached.seq < wrong.step.reached.seq;
-  const [from, to] = forward ? [right.step, wrong.step] : [wrong.step, right.step];
+  const isStoredThere = right.step === wrong.step && tableRead(wrong) !== undefined;
+  const [from, to] = (forward || isStoredThere ? [right, wrong] : [wrong, right]).map((reading) =>
+    tableRead(reading) === undefined ? reading.step?.layer : FOOTPRINTS_LAYER,
+  );
   const unseen = /exact|text/.test(fact.as) ? unseenDifference(right.value, wrong.value) : undefined;
   return {
     kind: 'value-mismatch',
     pattern: change?.pattern,
     source: 'product',
     step: wrong.step?.id,
-    boundary: from && to && { from: from.layer, to: to.layer },
+    boundary: from && to ? { from, to } : undefined,
     // That a value was wrong when it was read does not show that the read made it so.
     confidence: sure && change && wrong.step && sqlOf(wrong.step) !== '' ? 'certain' : 'likely',
     message: `The ${fact.name} ${how}: it is ${held(right)}, but ${held(wrong)}${unseen ? `; ${unseen}` : ''}.`,
@@ -151,6 +158,12 @@ function changed({ fact, seq, right, wrong, sure }: HandOff, failedRun: FailedRu
     clues: cluesOf(right, wrong, fact),
     wrong: canonical(rawOf(wrong) ?? null),
   };
+}
+
+/** The table, where the value is one that its step's footprint gave. */
+function tableRead({ step, uses }: Reading): string | undefined {
+  const [key, table] = uses.find((use) => use.step === step?.id)?.path ?? [];
+  return key === 'wrote' && table !== undefined ? String(table) : undefined;
 }
 
 /** The values as the fact compared them, and as their steps gave them. */

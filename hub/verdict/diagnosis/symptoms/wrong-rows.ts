@@ -3,7 +3,7 @@ import type { Check } from '../../../../shared/events.ts';
 import { isNumeric, type Json, textOf } from '../../../../shared/json.ts';
 import { show } from '../../../../shared/text.ts';
 import { failedChecks, judgedAt } from '../../../log/run-log.ts';
-import { writerOf } from '../../../baseline/writer.ts';
+import { defaulterOf } from '../../../baseline/writer.ts';
 import { nameOf } from '../../../log/calls.ts';
 import { isScalar } from '../../../log/mismatches.ts';
 import { canonical } from '../../../log/values.ts';
@@ -19,7 +19,8 @@ export const wrongRows: Symptom = (step, { graph, edited, proven }) => {
   const { path, expected, actual, message = '' } = check;
   const isStray = path[0] === '$only';
   const [table, column] = (isStray ? path.slice(1) : [...path.slice(0, 1), ...path.slice(3)]).map(String);
-  const call = graph.nodesOf(step, 'row').find(({ row }) => table?.endsWith(row.table))?.call ?? writerOf(step, graph);
+  const call =
+    graph.nodesOf(step, 'row').find(({ row }) => table?.endsWith(row.table))?.call ?? defaulterOf(step, graph);
   const writer = call ? nameOf(call.call) : `the step ${step.id}`;
   const evidence = [...(call ? [call.seq] : []), ...step.footprints.map(({ seq }) => seq), judgedAt(step)];
   if (differsInType(check)) {
