@@ -5,14 +5,22 @@ import { assertForPages, locatorOf, type Target } from '../drivers/page/target.t
 
 type Scope = Page | Locator | FrameLocator;
 
+const CUSTOM_ELEMENTS = 'xpath=.//*[contains(name(), "-")]';
+
 export async function locate(page: Page, target: Target, testIdAttribute: string): Promise<Locator> {
   const scope = target.in ? await enter(await locate(page, target.in, testIdAttribute)) : page;
   const { text, exact, nth } = target;
   let locator = locatorIn(scope, target, testIdAttribute);
-  if (text !== undefined && locatorOf(target).by !== 'text') {
-    locator = locator.filter({ hasText: exact ? wholeText(text) : wordsOf(target, text) });
+  if (text !== undefined) {
+    const hasText = exact ? wholeText(text) : wordsOf(target, text);
+    locator = locatorOf(target).by === 'text' ? locator.or(hostsOf(hasText, scope, page)) : locator.filter({ hasText });
   }
   return nth === undefined ? locator : locator.nth(nth < -1 ? (await locator.count()) + nth : nth);
+}
+
+/** Playwright finds no text that stands in a shadow root by itself, with no element around it. */
+function hostsOf(hasText: string | RegExp, scope: Scope, page: Page): Locator {
+  return scope.locator(CUSTOM_ELEMENTS, { hasText, hasNot: page.locator('*', { hasText }) });
 }
 
 /** A journey names an iframe like any other scope, so only the page can tell which it is. */

@@ -14,6 +14,11 @@ const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,12})$/;
 // A count such as `{6,}` keeps a frame for each character, and overflows on a long value; `+` and `*` do not.
 const JSON_FIELD = /"([\w-]{3,40})"\s*:\s*"([^"\\]+)"/g;
 const QUERY_FIELD = /(?:^|[?&#]|\[|%5B)([\w-]{3,40})(?:\]|%5D)?=([^&#\s"'<>]+)/gi;
+const XML_FIELD = /<(?:[\w-]{1,40}:)?([\w-]{3,40})(?:\s[^<>]*)?>([^<>]+)<\//g;
+/** With the rest of its header, it lets a password be guessed at leisure. */
+const DIGEST_PROOF = /\bresponse="?([\da-f]{32,128})/i;
+/** A cookie may say where to return to after signing in. A secret in base64 has capitals among its letters. */
+const PLAIN_PATH = /^(?:\/[a-z\d_.-]{1,19}){1,12}\/?$/;
 const JWT = /(?<![\w-])eyJ[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]*/g;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
 const LETS_IN = /reset|activat|confirm|verif|invit|magic|login|sign-?in|password|unsubscribe/i;
@@ -77,6 +82,9 @@ function searchText(text: string, name: string, found: Credential[]): void {
     found,
   );
   if (text.includes('"')) for (const [, key = '', value = ''] of text.matchAll(JSON_FIELD)) addNamed(key, value, found);
+  if (text.includes('</')) for (const [, key = '', value = ''] of text.matchAll(XML_FIELD)) addNamed(key, value, found);
+  const [, proof] = (text.startsWith('Digest ') && DIGEST_PROOF.exec(text)) || [];
+  if (proof) found.push({ kind: 'token', name: 'digest', value: proof });
   if (text.includes('='))
     for (const [, key = '', value = ''] of text.matchAll(QUERY_FIELD)) addNamed(key, decoded(value), found);
   if (text.includes('eyJ')) for (const [value] of text.matchAll(JWT)) found.push({ kind: 'token', name: 'jwt', value });
@@ -91,9 +99,10 @@ function searchCookies(header: string, setting: boolean, found: Credential[]): v
   }
 }
 
-/** A cookie that holds a plain word keeps a setting. Under a session's name, only a switch is taken for one. */
+/** A cookie that holds a plain word or a path keeps a setting. Under a session's name, only a switch is taken for one. */
 export function isSettingCookie(name: string, value: string): boolean {
-  return SWITCH_WORD.test(value) || (PLAIN_WORD.test(value) && !SESSION_COOKIE.test(name));
+  const isPlain = PLAIN_WORD.test(value) || PLAIN_PATH.test(decoded(value));
+  return SWITCH_WORD.test(value) || (isPlain && !SESSION_COOKIE.test(name));
 }
 
 function addCookie(name: string, value: string, httpOnly: boolean, found: Credential[]): void {

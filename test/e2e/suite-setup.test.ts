@@ -61,17 +61,22 @@ it('makes one failure of a setup that fails, and runs what does not need it', as
 
 it('says once that the shared session has ended, when a run has signed out', async () => {
   const site = await startMembers({ '/a': () => json({}), '/b': () => json({}), '/theirs': () => json({}, 403) });
+  site.routes['/account'] = [302, { location: '/sign-in' }, ''];
+  site.routes['/sign-in'] = [200, { 'content-type': 'text/html' }, '<input type="password">'];
   const steps = (...calls) =>
     JSON.stringify({ journey: 'J', steps: calls.map((call, n) => ({ id: `s${n}`, api: call })) });
   const cwd = folderWith({
     ...site.files,
+    '0.journey.json': steps({ get: '/account' }),
     '1.journey.json': steps({ get: '/theirs' }),
     '2.journey.json': steps({ post: '/logout' }, { get: '/me' }),
     '3.journey.json': steps({ get: '/a' }),
     '4.journey.json': steps({ get: '/b' }, { get: '/me' }),
   });
   const { runs, causes } = JSON.parse((await throughline(['run', '--reporter', 'json'], { cwd })).stdout);
-  // The first lacks a right, and the second has ended the session itself.
+  expect(runs.at(-5).outcome).toBe('passed');
+  expect(runs.at(-5).findings).toContainEqual(expect.objectContaining({ kind: 'signed-out', step: 's0' }));
+  // Of those that fail, the first lacks a right, and the second has ended the session itself.
   expect(runs.slice(-4).map(({ cause }) => cause.sharedSession)).toEqual([undefined, undefined, 'setup', 'setup']);
   expect(causes).toMatchObject([
     { cause: { confidence: 'likely', message: expect.stringContaining('`setup: false`') }, runs: { length: 2 } },

@@ -54,6 +54,8 @@ it.each([
   [{ url: 'http://x.test/?api_key=abc123def&page=100000' }, 'abc123def'],
   [{ database: 'postgres://app:abc123def@db/shop' }, 'abc123def'],
   [{ fill: { label: 'Password', value: 'abc123def' } }, 'abc123def'],
+  [{ body: '<in><a:user>someone</a:user><a:Password Type="text">abc123def</a:Password></in>' }, 'abc123def'],
+  [{ authorization: `Digest username="a", realm="b", response="${'9f'.repeat(16)}", nc=1` }, '9f'.repeat(16)],
 ])('spots the credential in %j', (value, credential) => {
   expect([...new Set(credentialsIn(value).map((found) => found.value))]).toEqual([credential]);
 });
@@ -126,7 +128,14 @@ it("keeps a config's secrets, and credentials that it quotes, out of an exceptio
 });
 
 it('takes a cookie that holds a plain word for a setting, unless it is named as a session', () => {
-  const cookies = ['UseDC=master', 'skin=Vector', 'auth=deleted', 'sid=monkey', 'id=qZbrTkwP'];
+  const cookies = [
+    'UseDC=master',
+    'back=%2Fuser%2Fsettings',
+    'skin=Vector',
+    'auth=deleted',
+    'sid=monkey',
+    'id=qZbrTkwP',
+  ];
   const found = credentialsIn({ 'set-cookie': cookies.map((cookie) => `${cookie}; HttpOnly`).join('\n') });
   expect(new Set(found.map(({ name }) => name))).toEqual(new Set(['sid', 'id']));
 });

@@ -28,8 +28,9 @@ const PAGES = {
     <button id="late" disabled onclick="this.textContent = 'Pressed'">Late</button><p hidden>Ghost</p>
     <button disabled><span>Never</span></button>
     <div style="position: relative"><button>Under</button><div id="veil" style="position: absolute; inset: 0"></div></div>
-    <x-card></x-card>
+    <x-card></x-card><x-note><x-time>2020-01-01</x-time></x-note>
     <script>setTimeout(() => (late.disabled = false), 300);
+      document.querySelector('x-time').attachShadow({ mode: 'open' }).append('3 years ago');
       document.querySelector('x-card').attachShadow({ mode: 'open' }).innerHTML = '<i>In the shadow</i>'</script>`,
   ),
   '/pay': page(

@@ -5,12 +5,14 @@ import { Graph } from '../../log/graph.ts';
 import { complaintOf, failedChecks, type RunLog, type StepLog } from '../../log/run-log.ts';
 import { Verification } from '../../log/verification.ts';
 import { injectionFindings } from './injected.ts';
+import { passedSignedOut } from './shared-session.ts';
 import { stubFindings } from './stubs.ts';
 
 export function cautions(runLog: RunLog): Finding[] {
   return [
     ...injectionFindings(runLog),
     ...stubFindings(runLog),
+    ...passedSignedOut(runLog),
     ...unverifiedWrites(runLog),
     ...runLog.steps.flatMap(stepCautions),
     ...runLog.reviews.flatMap(lostReview),

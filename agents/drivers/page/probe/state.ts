@@ -101,6 +101,13 @@ export function statesOf(elements: Element[], { attribute, sight }: Asked): Elem
     );
     return reasons.includes(null) ? null : reasons[0];
   };
+  /** `innerText` stops at a shadow root. */
+  const textInShadow = (node: Node): string => {
+    if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+    const slotted = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : undefined;
+    const parts = slotted ?? [...(node.shadowRoot ?? node).childNodes];
+    return getComputedStyle(node).display === 'none' ? '' : parts.map(textInShadow).join('');
+  };
   const heldBy = (control: Element): string | string[] | null => {
     if (control instanceof HTMLSelectElement && control.multiple)
       return [...control.selectedOptions].map(({ value }) => value);
@@ -113,11 +120,12 @@ export function statesOf(elements: Element[], { attribute, sight }: Asked): Elem
     const aria = control.getAttribute('aria-checked');
     const holdsValue = element.matches('input, textarea, select');
     const visible = isVisible(element);
+    const text = (element as HTMLElement).innerText ?? element.textContent;
     return {
       visible,
       unseen: visible && sight ? unseen(element, sight.text) : null,
       enabled: !control.matches(':disabled') && !control.closest('button:disabled, [aria-disabled=true]'),
-      text: ((element as HTMLElement).innerText ?? element.textContent).replace(/\s+/g, ' ').trim(),
+      text: (text === '' && element.shadowRoot ? textInShadow(element) : text).replace(/\s+/g, ' ').trim(),
       value: holdsValue ? (element as HTMLInputElement).value : null,
       checked: box ? box.checked : aria === null ? null : aria === 'true',
       field: control.matches('input, textarea, select')

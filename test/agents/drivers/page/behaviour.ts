@@ -91,7 +91,8 @@ export function behavesAsPageAgent(createAgent, device) {
         { goto: '/list' },
         { click: 'Late' },
         { see: { text: 'Pressed', exact: true } },
-        { see: 'in the shadow' },
+        { see: { text: 'in the shadow', count: 1 } },
+        { read: { text: 'years ago', as: 'age' } },
         { see: { role: 'listitem', count: 2 } },
         { read: { css: 'b', all: true, as: 'prices' } },
         { read: { xpath: '//b', nth: -1, as: 'last' } },
@@ -100,7 +101,7 @@ export function behavesAsPageAgent(createAgent, device) {
         { notSee: 'Ghost' },
         { see: 'Lamp' },
       ]);
-      expect(result).toMatchObject({ prices: ['49.90', '120.00'], last: '120.00' });
+      expect(result).toMatchObject({ prices: ['49.90', '120.00'], last: '120.00', age: '3 years ago' });
     });
 
     it("works inside another origin's iframe", async () => {
