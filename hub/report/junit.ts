@@ -12,7 +12,7 @@ import { shortPath } from './terminal-text.ts';
 import { formatEcho, formatVerdict } from './verdict-text.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
-/** An inconclusive run is an error, never a skip: a CI server shows a skipped test as harmless. */
+/** An inconclusive run, like one that is missing, is an error, never a skip: a CI server shows a skipped test as harmless. */
 const ELEMENTS = {
   failed: 'failure',
   inconclusive: 'error',
@@ -32,7 +32,7 @@ export function junitXml(all: readonly Verdict[], { gaps }: SuiteResult = result
     ...runs.map((run) => testCase(run, name, firsts.get(run))),
     '  </testsuite>',
   ]);
-  const root = `<testsuites${attributes({ name: 'Throughline', ...totals(verdicts), tests: verdicts.length + gaps.length })}>`;
+  const root = `<testsuites${attributes({ name: 'Throughline', ...totals(verdicts, gaps) })}>`;
   return ['<?xml version="1.0" encoding="UTF-8"?>', root, ...suites, ...gapSuite(gaps), '</testsuites>', ''].join('\n');
 }
 
@@ -40,8 +40,11 @@ function gapSuite(gaps: string[]): string[] {
   if (gaps.length === 0) return [];
   const name = 'Not run';
   return [
-    `  <testsuite${attributes({ name, ...totals([]), tests: gaps.length, skipped: gaps.length })}>`,
-    ...gaps.map((gap) => `    <testcase${attributes({ name: gap, classname: name })}><skipped/></testcase>`),
+    `  <testsuite${attributes({ name, ...totals([], gaps), skipped: 0 })}>`,
+    ...gaps.map(
+      (gap) =>
+        `    <testcase${attributes({ name: gap, classname: name })}><error${attributes({ message: gap, type: 'not-run' })}/></testcase>`,
+    ),
     '  </testsuite>',
   ];
 }
@@ -50,10 +53,15 @@ function elementOf(run: Verdict): string {
   return isExcused(run) ? 'skipped' : ELEMENTS[run.outcome];
 }
 
-function totals(runs: readonly Verdict[]): Record<string, number | string> {
+function totals(runs: readonly Verdict[], gaps: string[] = []): Record<string, number | string> {
   const count = (element: string): number => runs.filter((run) => elementOf(run) === element).length;
   const ms = runs.reduce((sum, { durationMs }) => sum + durationMs, 0);
-  return { tests: runs.length, failures: count('failure'), errors: count('error'), time: seconds(ms) };
+  return {
+    tests: runs.length + gaps.length,
+    failures: count('failure'),
+    errors: count('error') + gaps.length,
+    time: seconds(ms),
+  };
 }
 
 /** `first` is an earlier run, whose test case tells the cause that this one has too. */

@@ -54,3 +54,9 @@ describe("a system's markup, control characters and very long values stay text",
     expect(text.length).toBeLessThan(5000);
   });
 });
+
+it('a missing shard is an error in JUnit XML, though every run passed', async () => {
+  const gaps = ['The results of shard 2/2 are missing.'];
+  const xml = junitXml([await verdictWith({ result: 1 })], { outcome: 'inconclusive', gaps });
+  expect(xml).toMatch(/<testsuites [^>]*tests="2" failures="0" errors="1".*<error message="The results of shard/s);
+});
