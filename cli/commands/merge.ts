@@ -53,10 +53,13 @@ function missingFrom(shards: ShardResults[]): string[] {
   const [first] = shards as [ShardResults];
   const both = (...pair: ShardResults[]): string => listOf(pair.map(({ file }) => shortPath(file)));
   for (const shard of shards) {
-    if (shard.total !== first.total || shard.suite !== first.suite)
+    const unlike = Object.keys({ ...first.flags, ...shard.flags }).filter(
+      (flag) => shard.flags[flag] !== first.flags[flag],
+    );
+    if (shard.total !== first.total || shard.suite !== first.suite || unlike.length > 0)
       throw new Refusal(
         'mixed-shards',
-        `${both(first, shard)} are not parts of one suite.`,
+        `${both(first, shard)} are not parts of one suite${unlike.length > 0 ? `: they differ in ${listOf(unlike)}` : ''}.`,
         'Run every shard on the same journeys, with the same flags, and remove the files of earlier runs.',
       );
     const twin = shards.find(({ index }) => index === shard.index) as ShardResults;

@@ -28,7 +28,7 @@ export interface Execution {
 export interface Executed extends SuiteResult {
   /** Lightened, with the setups first. */
   runs: FinishedRun[];
-  /** For each that came to a result. Of one that was repeated: whether it always did. */
+  /** For each that came to a result, or that failures kept from starting. Of one that was repeated: whether it always did. */
   passed: Map<PlannedRun, boolean>;
 }
 
@@ -94,6 +94,8 @@ class Executor {
       () => this.#isOver(),
       (error) => this.#thrown.push(error),
     );
+    if (!this.#hasFailedEnough()) return;
+    for (const planned of this.#runs) if (!this.#passed.has(planned)) this.#passed.set(planned, false);
   }
 
   async #setupEnded(run: FinishedRun): Promise<void> {
@@ -102,8 +104,11 @@ class Executor {
   }
 
   #isOver(): boolean {
-    const { signal, maxFailures = Infinity } = this.#options;
-    return signal?.aborted === true || this.#failures >= maxFailures || this.#thrown.some(isHubGone);
+    return this.#options.signal?.aborted === true || this.#hasFailedEnough() || this.#thrown.some(isHubGone);
+  }
+
+  #hasFailedEnough(): boolean {
+    return this.#failures >= (this.#options.maxFailures ?? Infinity);
   }
 
   async #runOne(planned: PlannedRun, index: number): Promise<void> {
@@ -152,11 +157,11 @@ class Executor {
   }
 
   #resultOf(runs: FinishedRun[]): SuiteResult {
-    const { maxFailures = Infinity, failOnFlaky } = this.#options;
+    const { failOnFlaky } = this.#options;
     const verdicts = runs.map(({ verdict }) => verdict);
     const outcomes = runs.length > 0 ? [{ outcome: suiteOutcome(verdicts, failOnFlaky) }] : [];
     const left = this.#runs.length - this.#finished.filter(Boolean).length - this.#blocked;
-    const why = this.#failures >= maxFailures ? `, after ${plural(this.#failures, 'failure')} (--max-failures)` : '';
+    const why = this.#hasFailedEnough() ? `, after ${plural(this.#failures, 'failure')} (--max-failures)` : '';
     const gap = (count: number, reason: string): string[] =>
       count > 0 ? [`${plural(count, 'run was', 'runs were')} not started${reason}.`] : [];
     const gaps = [...gap(this.#blocked, ', since the setup did not pass'), ...gap(left, why)];

@@ -34,6 +34,21 @@ export function partOf(runs: PlannedRun[], { index, total }: Shard): { runs: Pla
   };
 }
 
+/** The flags that every shard must be given alike. An input may be a secret, so too little is kept to tell which. */
+export function sharedFlags({
+  build = '',
+  input = [],
+  strict = false,
+}: {
+  build?: string;
+  input?: string[];
+  strict?: boolean;
+}): Record<string, string> {
+  const lastOfEach = new Map(input.map((pair) => [pair.split('=', 1)[0], pair]));
+  const inputs = hash('sha256', JSON.stringify([...lastOfEach.values()].sort(compare))).slice(0, 4);
+  return { '--build': build, '--input': inputs, '--strict': String(strict) };
+}
+
 /** Paths only settle the order of journeys with one name, which the folder above them all does not change. */
 function traitsOf({ journey, file = '', body }: Plan): { name: string; path: string; weight: number } {
   const steps = layerStepsOf([...body.steps, ...body.finally]);

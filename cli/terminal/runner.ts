@@ -12,7 +12,7 @@ import { execute } from '../host/execute.ts';
 import type { Host } from '../host/host.ts';
 import { lastFailed, noteResults } from '../host/last-failed.ts';
 import { mayRetry } from '../host/retries.ts';
-import { partOf } from '../host/shards.ts';
+import { partOf, sharedFlags } from '../host/shards.ts';
 import { type PlannedRuns, planRuns, type Suite } from '../host/suite.ts';
 import type { ChoiceFlags } from './choice-flags.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
@@ -135,7 +135,7 @@ export class Runner {
       );
     if (own.length === 0) console.error('This shard is empty: there are more shards than runs.');
     else if (runs.length === 0) console.error('None of these failed the last time.');
-    return { runs, shard: shard && part && { ...shard, suite: part.suite } };
+    return { runs, shard: shard && part && { ...shard, suite: part.suite, flags: sharedFlags(this.#flags) } };
   }
 
   async #openHost(project: Project | undefined): Promise<Host> {

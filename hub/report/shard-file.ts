@@ -26,13 +26,15 @@ const headSchema = z.object({
   total: z.int(),
   /** The same for the shards of one suite. */
   suite: z.string(),
+  /** By flag: what it was given, for those that bear on a result without changing which runs there are. */
+  flags: z.record(z.string(), z.string()).default({}),
   lines: z.int(),
   outcome: z.enum(['passed', 'failed', 'inconclusive', 'cancelled']),
   gaps: z.array(z.string()),
   durationMs: z.number().optional(),
 });
 
-export type ShardName = Pick<z.output<typeof headSchema>, 'index' | 'total' | 'suite'>;
+export type ShardName = Pick<z.output<typeof headSchema>, 'index' | 'total' | 'suite' | 'flags'>;
 
 export interface ShardResults extends ShardName, SuiteResult {
   file: string;

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { mayRetry } from '../../cli/host/retries.ts';
-import { partOf } from '../../cli/host/shards.ts';
+import { partOf, sharedFlags } from '../../cli/host/shards.ts';
 
 const planOf = (journey, file, steps: object[], more = {}): any => ({
   journey,
@@ -41,4 +41,10 @@ it.each([
   [{ todo: ['Check the total'] }, false, false],
 ])('a step %j, with protected %j, may be retried: %j', (step, isProtected, expected) => {
   expect(mayRetry(planOf('J', '', [step], { protected: isProtected }))).toBe(expected);
+});
+
+it('shards are given the same inputs whatever their order, and the last of a name counts', () => {
+  const given = (...input: string[]) => sharedFlags({ input });
+  expect(given('b=2', 'a=0', 'a=1')).toEqual(given('a=1', 'b=2'));
+  expect(given('a=1', 'a=0')).not.toEqual(given('a=0', 'a=1'));
 });

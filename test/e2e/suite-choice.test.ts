@@ -53,14 +53,14 @@ it('chooses by name, file and case, without asking for the secrets of what it le
   expect((await run(cwd, '--case', '3')).names).toEqual(['Pay [3: n=2]']);
 });
 
-it('runs again what failed, until it has passed', async () => {
+it('runs again what failed or was kept from starting, until it has passed', async () => {
   const cwd = project({
     a: getting('A', '/'),
-    b: getting('B', '/${inputs.path}', { cases: [{ path: 'x' }, { path: 'once' }] }),
+    b: getting('B', '/${inputs.path}', { cases: [{ path: 'x' }, { path: 'once' }, { path: 'y' }] }),
   });
   expect((await run(cwd, '--last-failed')).stderr).toContain('[no-last-run]');
-  expect((await run(cwd)).code).toBe(1);
-  expect(await run(cwd, '--last-failed')).toMatchObject({ code: 0, names: ['B [2: path=once]'] });
+  expect((await run(cwd, '--max-failures', '1')).code).toBe(1);
+  expect(await run(cwd, '--last-failed')).toMatchObject({ code: 0, names: ['B [2: path=once]', 'B [3: path=y]'] });
   expect(await run(cwd, '--last-failed')).toMatchObject({ code: 0, names: [], report: { outcome: 'passed' } });
 });
 
@@ -167,6 +167,8 @@ it('merges shards that ran in other folders, and says which are missing, doubled
   await Promise.all(
     [one, two, foreign].map((at, n) => run(at, '--shard', `${Math.min(n + 1, 2)}/2`, '--retries', '1')),
   );
+  const stale = join(cwd, 'stale');
+  await run(two, '--shard', '2/2', '--build', 'old', '--input', 'n=7', '--out', stale);
   const [first, second, other] = [one, two, foreign].map((at) => join(at, '.throughline/report'));
   const [copy, cut] = [join(cwd, 'copy'), join(cwd, 'cut.jsonl')];
   cpSync(first!, copy, { recursive: true });
@@ -177,6 +179,7 @@ it('merges shards that ran in other folders, and says which are missing, doubled
     merge(second),
     merge(first, second, copy),
     merge(first, other),
+    merge(first, stale),
     merge(cut),
     merge('a.journey.json'),
     merge('nowhere'),
@@ -191,7 +194,8 @@ it('merges shards that ran in other folders, and says which are missing, doubled
   expect(read(cwd, 'junit.xml')).toContain('<testsuite name="a.journey.json" tests="2"');
   expect(packed(read(cwd, 'report.html'), `run-${runs[2].retried[0].id}`).log.at(-1).outcome).toBe('failed');
   expect([half.code, half.stdout]).toEqual([3, expect.stringContaining('The results of shard 1/2 are missing.')]);
+  expect(refused[2].stderr).toContain('they differ in --build and --input.');
   expect(refused.map(({ code, stderr }) => [code, /\[(.*)\]/.exec(stderr)?.[1]])).toEqual(
-    ['duplicate-shard', 'mixed-shards', 'bad-shard', 'bad-shard', 'no-shards'].map((code) => [2, code]),
+    ['duplicate-shard', 'mixed-shards', 'mixed-shards', 'bad-shard', 'bad-shard', 'no-shards'].map((code) => [2, code]),
   );
 });
