@@ -66,6 +66,7 @@ function faultKeyOf(cause: Cause, among?: unknown): string | undefined {
     pattern,
     source,
     step,
+    status,
     message,
     location: { call, field, table, column, script, element } = {},
   } = cause;
@@ -79,6 +80,6 @@ function faultKeyOf(cause: Cause, among?: unknown): string | undefined {
     .replace(ANY_REF, '0')
     .split(/; |\. /, 1);
   // A status tells one refusal from another. Other figures, such as ids and times, differ between runs of one fault.
-  const words = [frameOf(first), first.match(/(?<=answered )\d{3}\b/g)];
+  const words = [frameOf(first), status];
   return JSON.stringify([among, kind, pattern, source, place.map((part) => part?.replace(ANY_REF, '0')), words]);
 }

@@ -64,6 +64,8 @@ export interface Cause {
   /** The step that did the harm, which may have passed. */
   step?: string;
   location?: Location;
+  /** That of the call which it lies in, where that is an error's. */
+  status?: number;
   chain?: ChainLink[];
   boundary?: { from: string; to: string };
   confidence: 'certain' | 'likely' | 'unknown';

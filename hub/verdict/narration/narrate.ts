@@ -76,8 +76,9 @@ function tell(rootCause: Diagnosed, failedRun: FailedRun): Told {
     (a, b) => a - b,
   );
   const last = consequence?.words ?? (showed && firstSentence(showed));
+  const status = (refined.call?.status ?? 0) >= 400 ? refined.call?.status : undefined;
   const told = {
-    cause: { kind, pattern, source, step, location, chain, boundary, confidence, message, evidence, behind },
+    cause: { kind, pattern, source, step, location, status, chain, boundary, confidence, message, evidence, behind },
     summary: last && message.length + last.length < BRIEF ? `${message} ${last}` : message,
   };
   return withStubs(told, refined, noticed, failedRun);

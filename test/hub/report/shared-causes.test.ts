@@ -16,7 +16,11 @@ const failed = (journey: string, cause: object, rest = {}): any => ({
 const refused = (journey: string, id: number, status = 409, rest = {}) =>
   failed(
     journey,
-    { location: { call: `PUT /carts/${id}` }, message: `PUT /carts/${id} answered ${status} in the step ${journey}.` },
+    {
+      location: { call: `PUT /carts/${id}` },
+      status,
+      message: `PUT /carts/${id} answered ${status} in the step ${journey}.`,
+    },
     rest,
   );
 const groupsOf = (...verdicts) => sharedCauses(verdicts).map((alike) => alike.map(({ journey }) => journey));
