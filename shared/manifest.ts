@@ -20,6 +20,8 @@ export interface ImpliedCheck {
   when?: Json;
   /** Other places of the result that hold the same news. To speak of one is to speak of `path`. */
   alsoAt?: string[][];
+  /** A key of the result that tells of the same error. A step whose checks hold only because it is there has asked for it. */
+  liftedBy?: string;
   /** The last key of `path` may stand in each item of a list. There, a step lifts the check by naming that key. */
   batched?: boolean;
   /**

@@ -11,11 +11,12 @@ const STATUS_CHECK: ImpliedCheck = {
   path: ['status'],
   pattern: { $lt: 400 },
   meaning: 'the answer has an error status',
+  liftedBy: 'fault',
   healthy: [200],
   grave: { pattern: { $lt: 500 }, meaning: 'the answer is a server error', healthy: [200, 400, 499] },
 };
 
-/** With an error status, that is what a step must ask for. */
+/** Under an error status, the status's own check covers it. */
 const FAULT_CHECK: ImpliedCheck = {
   path: ['fault'],
   pattern: { $oneOf: [{ $exists: false }, null] },

@@ -9,7 +9,7 @@ import { valuesAsserted, valuesNamed } from '../language/named-values.ts';
 import { fits } from '../language/pattern.ts';
 import type { Judgement } from './assertions.ts';
 
-/** A step's own checks, which have all held. */
+/** A step's own checks. */
 export interface OwnChecks {
   patterns: Json[];
   assertions: string[];
@@ -17,12 +17,12 @@ export interface OwnChecks {
 }
 
 /** An implied check whose place the step's own checks do not speak of. */
-export function checkImplied(implied: ImpliedCheck, result: Json, own: Omit<OwnChecks, 'scopeWith'>): Check[] {
+export function checkImplied(implied: ImpliedCheck, result: Json, own: OwnChecks): Check[] {
   const { path, when, batched } = implied;
   if (when !== undefined && !fits(when, result)) return [];
   const [listPath, key = ''] = [path.slice(0, -1), path.at(-1)];
   const batch = batched && valueAt(result, listPath);
-  if (!Array.isArray(batch)) return checkAt(path, implied, result);
+  if (!Array.isArray(batch)) return checkAt(path, implied, result).filter(() => !isLifted(implied, result, own));
   if (JSON.stringify([own.patterns, own.assertions]).split(/\W+/).includes(key)) return [];
   return batch.flatMap((_, at) => checkAt([...listPath, at, key], implied, result)).slice(0, 1);
 }
@@ -35,7 +35,7 @@ function checkAt(path: (string | number)[], { pattern, meaning, reason }: Implie
   return [{ from: 'implied', passed: false, path, expected: pattern, actual, message }];
 }
 
-/** What becomes of an implied check whose place the step's own checks speak of. */
+/** What becomes of an implied check whose place the step's own checks speak of, once those have all held. */
 export function checkReplaced(implied: ImpliedCheck, result: Json, own: OwnChecks): Judgement {
   const { path, grave, when } = implied;
   if (when !== undefined && !fits(when, result)) return { checks: [], weaknesses: [] };
@@ -56,13 +56,23 @@ function isAskedFor({ path, pattern, healthy = [] }: ImpliedCheck, result: Json,
     ...own.patterns.flatMap((one) => valuesNamed(one, path)),
     ...own.assertions.flatMap((source) => valuesAsserted(source, path, own.scopeWith(result))),
   ];
-  const holdsFor = (other: Json): boolean =>
-    own.patterns.every((one) => fits(one, other)) &&
-    own.assertions.every((source) => evaluate(source, own.scopeWith(other)) === true);
   return (
     named.some((value) => typeof value === typeof healthy[0] && !fits(pattern, value)) ||
-    !healthy.some((value) => tried(() => holdsFor(replacing(result, path, value))).value)
+    !healthy.some((value) => holdFor(replacing(result, path, value), own))
   );
+}
+
+function isLifted({ liftedBy: key }: ImpliedCheck, result: Json, own: OwnChecks): boolean {
+  if (key === undefined || !isObject(result) || (result[key] ?? null) === null) return false;
+  const { [key]: _error, ...rest } = result;
+  return holdFor(result, own) && !holdFor(rest, own);
+}
+
+function holdFor(result: Json, { patterns, assertions, scopeWith }: OwnChecks): boolean {
+  const hold = (): boolean =>
+    patterns.every((one) => fits(one, result)) &&
+    assertions.every((source) => evaluate(source, scopeWith(result)) === true);
+  return tried(hold).value === true;
 }
 
 function replacing(whole: Json | undefined, [key, ...rest]: Path, value: Json): Json {

@@ -31,7 +31,11 @@ export function judge(request: RunRequest, node: Leaf, result: Json, durationMs:
   const patterns = [system, expect].filter((pattern) => pattern !== undefined);
   const replaced = own.checks.every(({ passed }) => passed) ? (step.replaced ?? []) : [];
   return joined([
-    { checks: step.implied.flatMap((implied) => checkImplied(implied, result, { patterns, assertions: step.assert })) },
+    {
+      checks: step.implied.flatMap((implied) =>
+        checkImplied(implied, result, { patterns, assertions: step.assert, scopeWith }),
+      ),
+    },
     ...replaced.map((implied) => checkReplaced(implied, result, { patterns, assertions: step.assert, scopeWith })),
     ...[step.resultSchema, node.work.lease?.resultSchema].map((schema) => ({
       checks: schema === undefined ? [] : matching('schema', { $schema: schema }, result).checks,

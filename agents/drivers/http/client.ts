@@ -16,7 +16,7 @@ import { exchange, type Headers, type WireRequest } from '../wire/exchange.ts';
 import { isRedirect, newChain, recorded } from '../wire/record.ts';
 import { checkContract, type ContractCheck, prepareContract } from './contract.ts';
 import { cookieHeader, cookiesFor, storeCookies } from './cookies.ts';
-import { type Challenge, challengeIn, digestAuthorization } from './digest.ts';
+import { type Challenge, challengeIn, digestAuthorization, refuseOtherAlgorithms } from './digest.ts';
 import type { HttpRequest, HttpResponse } from './message.ts';
 import { basicAuthorization, forgetToken, heldToken, newToken } from './oauth.ts';
 import { nextRequest } from './redirect.ts';
@@ -144,6 +144,7 @@ export class HttpClient {
     }
     // A challenge turns a request away before it is acted on, so answering it repeats no write.
     const asked = unchallenged && challengeIn(response.status, response.headers);
+    if (unchallenged && !asked) refuseOtherAlgorithms(response.status, response.headers);
     return asked ? this.#sendAsActor(request, first, asked) : { ...response, url: request.url };
   }
 

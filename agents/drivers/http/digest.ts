@@ -1,5 +1,7 @@
 /** HTTP Digest authentication, as in RFC 7616. */
 import { createHash, randomBytes } from 'node:crypto';
+import { listOf } from '../../../shared/text.ts';
+import { StepFailure } from '../../kit/failure.ts';
 import type { HttpRequest } from './message.ts';
 
 /** A challenge's parameters, by lower-case name. */
@@ -17,7 +19,21 @@ function hashOf(challenge: Challenge): string | undefined {
 }
 
 /** The first digest challenge of an answer that can be met. A server lists the one that it prefers first. */
-export function challengeIn(status: number | undefined, headers: Record<string, string> = {}): Challenge | undefined {
+export function challengeIn(status: number | undefined, headers?: Record<string, string>): Challenge | undefined {
+  return challengesIn(status, headers).find(hashOf);
+}
+
+/** For an answer with no challenge that can be met, whose 401 would otherwise pass for that of a wrong password. */
+export function refuseOtherAlgorithms(status: number, headers: Record<string, string>): void {
+  const asked = challengesIn(status, headers).flatMap((challenge) => challenge.get('algorithm') ?? []);
+  if (asked.length === 0) return;
+  const message = `The server asks for digest authentication with ${listOf(asked, 'or')}, which is not supported, so no credentials were sent.`;
+  throw new StepFailure('journey', message, {
+    hint: `Have it offer ${listOf([...HASHES.keys()], 'or')}, or use another kind of \`auth\`.`,
+  });
+}
+
+function challengesIn(status: number | undefined, headers: Record<string, string> = {}): Challenge[] {
   const offers: { scheme: string; parameters: Map<string, string> }[] = [];
   for (const [, name = '', quoted, bare] of (status === 401 ? (headers['www-authenticate'] ?? '') : '').matchAll(
     PART,
@@ -26,8 +42,9 @@ export function challengeIn(status: number | undefined, headers: Record<string, 
     if (value === undefined) offers.push({ scheme: name.toLowerCase(), parameters: new Map() });
     else offers.at(-1)?.parameters.set(name.toLowerCase(), value);
   }
-  return offers.find(({ scheme, parameters }) => scheme === 'digest' && parameters.has('nonce') && hashOf(parameters))
-    ?.parameters;
+  return offers.flatMap(({ scheme, parameters }) =>
+    scheme === 'digest' && parameters.has('nonce') ? [parameters] : [],
+  );
 }
 
 export function digestAuthorization(

@@ -35,6 +35,9 @@ const PROTOCOL_CODES: [RegExp, CauseKind][] = [
   [/input|invalid|validation|not.?found|conflict|declin|illegal|UserError|-3260[02]/i, 'rejected'],
 ];
 
+/** OAuth 2 has a token endpoint answer 400, not 401, to credentials that it does not take. */
+const OAUTH_REFUSALS = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
+
 const known = new WeakMap<Call, Trouble | undefined>();
 
 /** Each call is asked about many times, and its body may be long. */
@@ -56,8 +59,11 @@ function troubleIn(call: Call): Trouble | undefined {
     const kind = isPlain ? kindOfStatus(status) : blamesSender(fault) ? 'rejected' : 'server-error';
     return { kind, words: `got a SOAP fault from ${name}`, said: truncate(fault.reason || fault.code, 160) };
   }
-  if (status >= 400)
-    return { kind: kindOfStatus(status), words: `got ${status} from ${name}`, said: explanationIn(body, responseBody) };
+  if (status >= 400) {
+    const isTurnedAway = status === 400 && OAUTH_REFUSALS.includes(textOf(valueAt(body, ['error']) ?? ''));
+    const kind = isTurnedAway ? 'auth' : kindOfStatus(status);
+    return { kind, words: `got ${status} from ${name}`, said: explanationIn(body, responseBody) };
+  }
   const refusal = refusalIn(body);
   if (refusal)
     return { kind: refusal.kind, words: `got an error from ${name}`, said: explanationIn(refusal.error, '') };

@@ -171,6 +171,17 @@ describe('in a journey', () => {
     expect(verdicts.map((verdict) => weak(verdict).length)).toEqual([0, 0, 1, 0]);
   });
 
+  it.each([
+    [{ expect: { fault: { code: 'Client' } } }, 'passed'],
+    [{ assert: 'has(result.fault)' }, 'passed'],
+    [{ expect: { fault: { code: 'Server' } } }, 'failed'],
+    [{ expect: { fault: { code: 'Client' }, status: 200 } }, 'failed'],
+    [{ assert: "!has(result.fault) || result.fault.code != 'Server'" }, 'failed'],
+    [{ expect: { text: { $contains: 'Envelope' } } }, 'failed'],
+  ])('a fault with status 500, under %j, has %s', async (checks, outcome) => {
+    expect((await asking(xml(FAULT_11, 500), checks)).outcome).toBe(outcome);
+  });
+
   it('a failed XPath says what it found, and where', async () => {
     const assert = "xpath(result.text, '//total/@currency') == 'USD'";
     const { steps, summary } = await asking(xml(ORDER), { assert });

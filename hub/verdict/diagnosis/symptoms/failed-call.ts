@@ -32,7 +32,10 @@ export const failedCall: Symptom = (step, failedRun) => {
     const absent = { kind: 'missing-effect', confidence: 'likely', count: 0, boundary } satisfies Partial<Hypothesis>;
     return { ...hypothesis, ...absent, message: sentence(message + aside(said)) };
   }
-  if (kind === 'auth' && !wasAdmitted(step, failedRun)) return { ...hypothesis, source: 'environment' };
+  // A token that the agent asks for by itself rests on the configured credentials, whatever the run has done so far.
+  const isGrantRefused = call.status === 400 && errorOf(step)?.kind === 'auth';
+  if (kind === 'auth' && (isGrantRefused || !wasAdmitted(step, failedRun)))
+    return { ...hypothesis, source: 'environment' };
   if (call.status === 401 && !failedRun.proven && isAnonymous(call)) {
     const message = `${hypothesis.message} It sent no cookie or token: \`session\` hands one on from the sign-in.`;
     return { ...hypothesis, source: 'journey', confidence: 'likely', message };

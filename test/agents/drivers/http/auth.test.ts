@@ -1,6 +1,8 @@
 import { afterAll, expect, test } from 'vitest';
 import { createApiAgent } from '../../../../agents/api/agent.ts';
 import { challengeIn, digestAuthorization } from '../../../../agents/drivers/http/digest.ts';
+import { clientIn } from '../../../hub/mcp/client.ts';
+import { folderWith } from '../../../support/cli.ts';
 import { json, recordingServer } from '../../../support/server.ts';
 import { performStep } from '../../../support/step.ts';
 
@@ -41,6 +43,12 @@ test('a digest challenge is answered once, with its cookie, and only the answer 
   expect(shop.requests).toHaveLength(2);
 });
 
+test('a digest algorithm that is not supported is named', async () => {
+  shop.routes['/512'] = [401, { 'www-authenticate': 'Digest realm="r", nonce="n", algorithm=SHA-512' }, ''];
+  const { error } = await send({ digest: { user: 'ada', password: 'p' } }, { get: '/512' });
+  expect(error.message).toContain('SHA-512, which is not supported, so no credentials were sent');
+});
+
 test('the password grant needs no client secret', async () => {
   shop.routes['/password'] = json({ access_token: 'by-password' });
   await send({ oauth: { tokenUrl: `${shop.url}/password`, clientId: 'app', user: 'ada', password: 'p&q' } });
@@ -61,4 +69,24 @@ test('a refresh token that the server replaces is never used twice, by steps sid
   expect(used).toEqual(
     used.map((_, at) => ({ grant_type: 'refresh_token', refresh_token: `r${at}`, client_id: 'app' })),
   );
+});
+
+test("a grant that is refused is the environment's, before and after the journey has passed", async () => {
+  const auth = { oauth: { tokenUrl: `${shop.url}/grant`, clientId: 'app', refreshToken: 'spent-token' } };
+  const { call, hub } = await clientIn(
+    folderWith({
+      'throughline.config.yaml': JSON.stringify({ systems: { shop: { url: shop.url, auth } } }),
+      'me.journey.yaml': 'journey: Me\nsteps: [{ id: me, api: { get: /me }, expect: { status: 200 } }]',
+    }),
+  );
+  const causeWith = async (answer) => {
+    shop.routes['/grant'] = answer;
+    await call('run_journey', { path: 'me.journey.yaml' });
+    return (await hub.verdict((await hub.store.listRuns({ limit: 1 }))[0].id, 60_000)).cause;
+  };
+  const refusal = json({ error: 'invalid_grant' }, 400);
+  const refused = { kind: 'auth', source: 'environment', confidence: 'certain', status: 400 };
+  expect(await causeWith(refusal)).toMatchObject(refused);
+  expect(await causeWith(json({ access_token: 'fresh-token', expires_in: 0 }))).toBeUndefined();
+  expect(await causeWith(refusal)).toMatchObject(refused);
 });
