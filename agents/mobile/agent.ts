@@ -39,7 +39,9 @@ export function createMobileAgent(): Agent {
     return appium;
   };
   const emulate = (emulation: Emulation): Promise<PhoneDriver> =>
-    openEmulatedPhone(server, emulation).catch((error: unknown) => Promise.reject(setupFailure(error)));
+    openEmulatedPhone(server, emulation).catch((error: unknown) =>
+      Promise.reject(setupFailure(error, emulation.device)),
+    );
 
   return defineAgent({
     name: 'mobile',

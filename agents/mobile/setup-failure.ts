@@ -24,10 +24,6 @@ const FIXES: [RegExp, string][] = [
     'The capability `app` must be a URL, or a path on the machine where Appium runs.',
   ],
   [
-    /must be a valid device/,
-    'Set `device` to a phone that Chrome can emulate, such as "Pixel 7" or "iPhone 14 Pro Max".',
-  ],
-  [
     /chromedriver/i,
     'Install the chromedriver of your Chrome version (on Debian: `apt-get install chromium-driver`), or set THROUGHLINE_CHROMEDRIVER to its path.',
   ],
@@ -41,9 +37,14 @@ const FIXES: [RegExp, string][] = [
   ],
 ];
 
-export function setupFailure(error: unknown): StepFailure {
+/** `emulated` is the name of the device, where Chrome was to emulate one. */
+export function setupFailure(error: unknown, emulated?: string): StepFailure {
   if (error instanceof StepFailure) return error;
   const message = messageOf(error);
+  if (emulated !== undefined && message.includes('must be a valid device'))
+    return new StepFailure('journey', `Chrome knows no device named "${emulated}".`, {
+      hint: 'Set `device` to a phone that Chrome can emulate, such as "Pixel 7" or "iPhone 14 Pro Max".',
+    });
   const hint = FIXES.find(([sign]) => sign.test(message))?.[1] ?? "Check the system's `capabilities`.";
   return new StepFailure('setup', `Appium could not start the phone: ${truncate(message, 500)}.`, { hint });
 }

@@ -14,10 +14,18 @@ function syntaxProblem(source: string): string | undefined {
   return tried(() => new Script(source)).problem;
 }
 
+function asOneExpression(script: string): string | undefined {
+  const expression = `(${script.replace(/;\s*$/, '')}\n)`;
+  return syntaxProblem(`async () => ${expression}`) === undefined ? expression : undefined;
+}
+
 /** A script is one expression, which may be a function; or else statements, which may `return` a value. */
 function expressionOf(script: string): string {
-  const expression = `(${script.replace(/;\s*$/, '')}\n)`;
-  return syntaxProblem(`async () => ${expression}`) === undefined ? expression : `(async () => {${script}\n})()`;
+  return asOneExpression(script) ?? `(async () => {${script}\n})()`;
+}
+
+export function givesNothing(script: string): boolean {
+  return asOneExpression(script) === undefined && !/\breturn\b/.test(script);
 }
 
 export function scriptProblem(script: string): string | undefined {

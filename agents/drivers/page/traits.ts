@@ -5,6 +5,7 @@ import type { StepTraits } from '../../../shared/manifest.ts';
 import { truncate } from '../../../shared/text.ts';
 import { ACTION_NAMES, type ActionName, onlyLooks, RESULT_KEYS, withOptionalOutside } from './actions.ts';
 import { codeIn } from './own-code.ts';
+import { givesNothing } from './script.ts';
 import { DEFAULT_WAIT_MS, NAVIGATION_WAIT_MS } from './settings.ts';
 import { WORD_KEYS } from './target.ts';
 
@@ -50,6 +51,7 @@ export function pageTraits(input: Json, settings: JsonObject): StepTraits {
       const code = codeIn(name, args);
       return code ? { path: [index, name ?? ''], ...code } : [];
     }),
+    weak: [...slashedIn(input), ...valuelessIn(actions)],
     seesCalls: true,
     readsScreen: true,
     checks: actions.some(({ name, entry }) => /^(see|notSee|waitFor)$/.test(name ?? '') && !entry.optional),
@@ -75,6 +77,30 @@ function regexPathsIn(value: Json, path: Path): Path[] {
   if (!isObject(value) || path[1] === 'stub' || path[1] === 'evaluate') return [];
   const own = value.regex === true ? WORD_KEYS.filter((key) => key in value).map((key) => [...path, key]) : [];
   return [...own, ...Object.entries(value).flatMap(([key, inner]) => regexPathsIn(inner, [...path, key]))];
+}
+
+function slashedIn(input: Json): NonNullable<StepTraits['weak']> {
+  return regexPathsIn(input, []).flatMap((path) => {
+    const [, inner, flags = ''] = /^\/(.+)\/([gi]{0,2})$/s.exec(textOf(valueAt(input, path) ?? '')) ?? [];
+    if (inner === undefined) return [];
+    return {
+      path,
+      message: 'The slashes around this regular expression are matched as text.',
+      hint: `Write it without them: ${flags.includes('i') ? '(?i)' : ''}${inner}. If the page shows them, write the first as [/].`,
+    };
+  });
+}
+
+function valuelessIn(actions: Written[]): NonNullable<StepTraits['weak']> {
+  return actions.flatMap(({ name, args }, index) => {
+    const [script, as] = [valueAt(args, ['script']), valueAt(args, ['as'])];
+    if (name !== 'evaluate' || as === undefined || typeof script !== 'string' || !givesNothing(script)) return [];
+    return {
+      path: [index, name, 'script'],
+      message: `This script is statements without a \`return\`, so \`${textOf(as)}\` is always null.`,
+      hint: 'Put `return` before the value to keep.',
+    };
+  });
 }
 
 function durationOf(value: Json | undefined): number | undefined {

@@ -31,6 +31,10 @@ describe('on the phone alone', () => {
 
   it('names the fix for a device that it does not know', async () => {
     const { error } = await run([{ goto: '/' }], { system: { device: 'Pixel 700' } });
-    expect(error).toMatchObject({ kind: 'setup', hint: expect.stringContaining('Set `device`') });
+    expect(error).toMatchObject({
+      kind: 'journey',
+      message: 'Chrome knows no device named "Pixel 700".',
+      hint: expect.stringContaining('Set `device`'),
+    });
   });
 });

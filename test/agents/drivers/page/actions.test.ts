@@ -98,3 +98,17 @@ it.each([
 ])('%s against %s is %s', (pattern, path, matches) => {
   expect(urlMatches(pattern, `http://127.0.0.1${path}`, 'http://127.0.0.1/shop')).toBe(matches);
 });
+
+it.each([
+  [{ notSee: { text: '/Public Prof.*/', regex: true } }, ['without them: Public Prof.*.']],
+  [{ click: { text: 'Pay', in: { role: 'form', name: '/^card/i', regex: true } } }, ['without them: (?i)^card.']],
+  [{ see: { text: '[/]orders/', regex: true } }, []],
+  [{ see: '/orders/' }, []],
+  [{ evaluate: { script: 'const a = 1; a + 1', as: 'sum' } }, ['`return`']],
+  [{ evaluate: { script: 'const a = 1; return a + 1', as: 'sum' } }, []],
+  [{ evaluate: { script: '1 + 1;', as: 'sum' } }, []],
+  [{ evaluate: { script: 'const a = 1; a + 1' } }, []],
+])('%j is warned of with %j', (action, hints) => {
+  const { weak } = webManifest.traits([action], {});
+  expect(weak!.map(({ hint }) => hint)).toEqual(hints.map((hint) => expect.stringContaining(hint)));
+});
