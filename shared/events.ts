@@ -118,7 +118,13 @@ export interface RunHeader {
   /** A weak check fails it. */
   strict?: boolean;
   /** It is a resilience trial, with the fault to do in one step; or, with neither, a control. It has no history. */
-  trial?: { step?: string; fault?: Fault; isRival?: boolean };
+  trial?: {
+    step?: string;
+    fault?: Fault;
+    isRival?: boolean;
+    /** The two calls of a race go one after the other, as a measure for its trials. */
+    inTurn?: boolean;
+  };
   /** Under the fault `rivals`: the id of the other run. */
   rival?: string;
   /** It waits for a person at a failure. It is set against earlier runs, and is no history to later ones. */

@@ -31,6 +31,10 @@ export const faultSchema = z.strictObject({
   release: releaseField
     .optional()
     .describe('For a race: whether this call goes together with the other, first or last'),
+  refusal: z
+    .enum(['required', 'allowed'])
+    .optional()
+    .describe('For a race: one of the two calls must be refused; or one may be, and `wrote` is then not checked'),
 });
 
 export type Fault = z.output<typeof faultSchema>;
@@ -52,6 +56,16 @@ export const injectionSchema = z.object({
 });
 
 export type Injection = z.output<typeof injectionSchema>;
+
+/** A call that lost by a lock, a unique key or a deadlock was told so: by its status, or in other words than its twin. */
+export function wasOneRefused({ kind, status = 500, other }: Injection): boolean {
+  return status >= 400 || (other?.status ?? 500) >= 400 || (kind !== 'reordered' && !other?.alike);
+}
+
+/** As in "answered 201 and 409". */
+export function bothAnswers({ status, other }: Injection): string {
+  return [status, other?.status].map((one) => one ?? 'not at all').join(' and ');
+}
 
 /** The answer looks sound, and says something else than the server did. */
 export function corrupts(kind: FaultKind): boolean {

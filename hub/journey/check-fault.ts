@@ -27,17 +27,25 @@ function checkProxy(part: SourcePart, proxy: string | undefined, around: Surroun
     part.error('unknown-proxy', `There is no proxy \`${proxy}\`.`, suggest(proxy, proxies));
 }
 
-function checkRace(part: SourcePart, { kind, proxy, with: other, release }: Fault, around: Surroundings): void {
+function checkRace(
+  part: SourcePart,
+  { kind, proxy, with: other, release, refusal, for: held }: Fault,
+  around: Surroundings,
+): void {
   const bad = (at: SourcePart, message: string, fix: string): void => at.error('bad-fault', message, fix);
   checkProxy(part.at('with', 'proxy'), other?.proxy, around);
   if (release !== undefined && !isRace(kind))
     bad(part.at('release'), `The fault ${kind} is no race, so it releases nothing.`, 'Remove `release`.');
+  if (refusal !== undefined && !isRace(kind))
+    bad(part.at('refusal'), `The fault ${kind} is no race, so it has no loser to refuse.`, 'Remove `refusal`.');
   if (other && kind !== 'reordered')
     bad(part.at('with'), `The fault ${kind} takes no second call.`, 'Remove `with`, or use reordered.');
   else if (!other && kind === 'reordered')
     bad(part, 'The fault reordered needs the other call.', 'Give it as `with: { proxy: NAME, call: POST /path }`.');
   else if (other && other.proxy === undefined && proxy !== undefined)
     bad(part.at('with'), "Only the fault's own `call` may be the step's.", 'Exchange the two calls.');
+  if (held === 0 && (kind === 'rivals' || kind === 'reordered'))
+    bad(part.at('for'), 'A call that is held for no time cannot meet the other.', 'Remove `for`, or raise it.');
   if (kind !== 'rivals') return;
   if (around.confined) refuseConfined(part, 'start a second run', 'Use simultaneous.');
   else if (proxy !== undefined)

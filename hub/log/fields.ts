@@ -16,6 +16,7 @@ import { isMail, type Message } from '../../shared/message.ts';
 import type { Call } from '../../shared/observation.ts';
 import { omittedAt, trueLength } from '../../shared/outline.ts';
 import { decimalOf } from '../language/numbers.ts';
+import { instantOf } from '../language/stamps.ts';
 
 /** The way that a value takes: a person types it, a page sends it, the system stores and publishes it, and it comes back. */
 export type Stage = 'typed' | 'sent' | 'stored' | 'published' | 'answered' | 'read' | 'shown';
@@ -172,7 +173,9 @@ export function fieldsOfRow({ before, after, key, columns }: RowChange, ref: str
     const own = within.length > 0 ? within : [field('field', value)];
     const was = columns?.includes(column) ? before?.[column] : undefined;
     if (was === undefined) return own;
-    const by = isNumeric(was) && isNumeric(value) && numberFrom(decimalOf(value).minus(decimalOf(was)).toFixed());
+    // How far a time in Unix seconds moved says only how long the run took.
+    const isAmount = isNumeric(value) && instantOf(textOf(value)) === undefined;
+    const by = isAmount && isNumeric(was) && numberFrom(decimalOf(value).minus(decimalOf(was)).toFixed());
     return [...own, field('before', was), ...(by === false ? [] : [field('by', by)])];
   });
 }

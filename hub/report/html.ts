@@ -5,6 +5,9 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
 import { type FinishedRun, wholeVerdict } from '../engine/finished-run.ts';
+import { TRIAL_OUTCOMES, type TrialOutcome } from '../resilience/classify.ts';
+import type { Trial } from '../resilience/report.ts';
+import { trialName } from '../resilience/words.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { describeRetries } from './excerpt.ts';
 import { artifactsIn, isPicture, type ReportExtras, type ReportIndex, type RunData, type RunRow } from './page-data.ts';
@@ -30,9 +33,12 @@ async function* partsOf(runs: FinishedRun[], extras: ReportExtras, gaps: string[
   const { head, tail } = await pageOf('report', 'img-src data:');
   // A trial fails on purpose, and its cause is the fault that was done to it.
   const compared = extras.resilience ? [] : runs.map(({ verdict }) => verdict);
+  const trials = new Map(extras.resilience?.trials.map((trial) => [trial.runId, trial]));
   const firsts = firstsOf(compared);
   // What needs a look comes first: in the list, and in the claim on room for screenshots. Each cause does so once.
   const rank = ({ verdict }: FinishedRun): number => {
+    const trial = trials.get(verdict.id);
+    if (extras.resilience) return trial ? TRIAL_OUTCOMES.indexOf(trial.outcome) : TRIAL_OUTCOMES.length;
     if (verdict.outcome === 'passed') return verdict.flaky ? 1 : 4;
     return firsts.has(verdict) ? 3 : 2 * Number(isExcused(verdict));
   };
@@ -53,7 +59,7 @@ async function* partsOf(runs: FinishedRun[], extras: ReportExtras, gaps: string[
     causes,
     warnings,
     gaps,
-    runs: ordered.map(({ verdict }) => rowOf(verdict, firsts.get(verdict))),
+    runs: ordered.map(({ verdict }) => ({ ...rowOf(verdict, firsts.get(verdict)), ...asJudged(verdict, trials) })),
   });
   // The script comes before the runs, so the list can be used while a large file is still being read.
   yield tail;
@@ -83,4 +89,19 @@ function rowOf(verdict: Verdict, first?: Verdict): RunRow {
   const note = verdict.flaky ? describeRetries(verdict) : first && `The same cause as ${first.journey}.`;
   const shown = { mark: markOf(verdict), note, startedAt, endedAt: startedAt + durationMs };
   return { id, journey, environment, build, outcome, summary, tags, ...shown };
+}
+
+const SHOWN_AS: Partial<Record<TrialOutcome, RunRow['outcome']>> = {
+  unsafe: 'failed',
+  'stopped-safely': 'passed',
+  recovered: 'passed',
+};
+
+/** A trial whose journey passed may be unsafe, and one whose journey failed may be safe. Its row shows the judgement. */
+function asJudged({ id, trial: part, outcome }: Verdict, trials: Map<string, Trial>): Partial<RunRow> {
+  const trial = trials.get(id);
+  if (!trial)
+    return part ? { role: part.role, note: outcome === 'passed' || part.calls ? part.message : undefined } : {};
+  const note = `${trial.outcome}: ${trial.fault} on ${trialName(trial)}`;
+  return { role: 'trial', outcome: SHOWN_AS[trial.outcome] ?? 'inconclusive', summary: note, note };
 }

@@ -6,11 +6,14 @@ import type { CasesProgress } from '../insights/cases.ts';
 import type { Resilience } from '../resilience/report.ts';
 import type { CaseRecord } from '../store/batches.ts';
 import type { RunRecord } from '../store/store.ts';
+import type { TrialPart } from '../verdict/narration/trial.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 
 export type RunRow = Omit<RunRecord, 'pool'> & {
   tags?: string[];
   mark?: 'quarantined' | 'flaky' | 'setup';
+  /** What it was to `resilience`. */
+  role?: TrialPart['role'];
   /** What to say under its name, if not its summary. */
   note?: string;
 };

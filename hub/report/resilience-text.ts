@@ -3,10 +3,11 @@ import type { RowChange } from '../../shared/footprint.ts';
 import { formatRate } from '../../shared/statistics.ts';
 import { plain, truncate } from '../../shared/text.ts';
 import { isTime } from '../baseline/upkeep.ts';
+import { racedCallText } from '../log/raced.ts';
 import type { TrialOutcome } from '../resilience/classify.ts';
 import type { Race } from '../resilience/races/judge.ts';
 import type { Resilience, Trial } from '../resilience/report.ts';
-import { answerText, cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../resilience/words.ts';
+import { cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../resilience/words.ts';
 import { describeRow } from './row-text.ts';
 import type { Colors } from './terminal-text.ts';
 
@@ -61,10 +62,7 @@ function raceLines({ calls, rows, serialRows, pin }: Race, step: string): string
     ...(all.length > ROWS_SHOWN ? ['…'] : []),
   ];
   return [
-    ...under(
-      'Calls',
-      calls.map((one) => `${one.call} → ${answerText(one)} (${one.from})`),
-    ),
+    ...under('Calls', calls.map(racedCallText)),
     ...under('Rows', some(rows)),
     ...under('In turn', some(serialRows)),
     ...under('Pin it', [`on the step ${step}`, ...pin.split('\n')]),

@@ -4,6 +4,7 @@ import type { Fact } from '../../shared/events.ts';
 import { WEAK_CHECK } from '../../shared/finding.ts';
 import { textOf } from '../../shared/json.ts';
 import { listOf, plain, plural, truncate } from '../../shared/text.ts';
+import { racedCallText } from '../log/raced.ts';
 import type { Cause } from '../verdict/cause.ts';
 import type { StepVerdict, Verdict } from '../verdict/verdict.ts';
 import { SKIP_WORDS } from './event-text.ts';
@@ -33,9 +34,9 @@ export function sign(outcome: Outcome, colors: Colors): string {
   return colors[color](symbol);
 }
 
-export function headline({ outcome, journey, durationMs, flaky, setup }: Verdict, colors: Colors): string {
+export function headline({ outcome, journey, durationMs, flaky, setup, trial }: Verdict, colors: Colors): string {
   const word = colors.bold(flaky ? colors.yellow('FLAKY') : colors[LOOKS[outcome][1]](outcome.toUpperCase()));
-  const aside = `(${setup ? 'setup, ' : ''}${formatDuration(durationMs)})`;
+  const aside = `(${setup ? 'setup, ' : ''}${trial ? `${trial.role}, ` : ''}${formatDuration(durationMs)})`;
   return `${flaky ? colors.yellow('~') : sign(outcome, colors)} ${word}  ${colors.bold(plain(journey))} ${colors.dim(aside)}`;
 }
 
@@ -49,6 +50,12 @@ function quarantineLines({ quarantine }: Verdict, colors: Colors): string[] {
   return quarantine === undefined ? [] : [`  ${colors.yellow('Quarantined:')} ${truncate(plain(quarantine), 300)}`];
 }
 
+function trialLines({ trial }: Verdict): string[] {
+  return trial
+    ? [`  ${plain(trial.message)}`, ...(trial.calls ?? []).map((one) => `    ${plain(racedCallText(one))}`)]
+    : [];
+}
+
 /** `saved` gives the path at which an artifact was written, by its id. */
 export function formatVerdict(
   verdict: Verdict,
@@ -59,6 +66,7 @@ export function formatVerdict(
   const blocks = [
     [
       headline(verdict, colors),
+      ...trialLines(verdict),
       `  ${plain(verdict.summary)}`,
       ...(verdict.cause ? causeLines(verdict.cause, verdict, colors) : []),
       ...suiteLines(verdict, colors),

@@ -2,13 +2,13 @@
 import { isRace } from '../../shared/fault-kinds.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { listOf, plain } from '../../shared/text.ts';
 import type { FinishedRun } from '../engine/finished-run.ts';
 import { layerStepsOf, type Plan } from '../journey/plan.ts';
 import { runLogOf } from '../log/run-log.ts';
 import { classify } from './classify.ts';
 import { controlsFrom } from './controls.ts';
 import { handOffsIn, type Narrowing, type PlannedTrial, planTrials } from './hand-offs.ts';
+import { whyNoTrials } from './no-trials.ts';
 import { type Judged, type MakeRun, RaceTrials } from './races/trials.ts';
 import { type Resilience, resilienceOf, type Thresholds, type Trial } from './report.ts';
 import { withoutStragglers } from './stragglers.ts';
@@ -70,17 +70,7 @@ async function reportOf({ settings, signal, run, ...campaign }: Campaign, kept: 
   const controls = controlsFrom(runLogOf(await first.readLog()), runLogOf(await second.readLog()));
   const handOffs = handOffsIn(controls).map(({ handOff }) => handOff);
   const once = planTrials(controls, settings);
-  if (once.length === 0) {
-    const hint =
-      handOffs.length > 0
-        ? `Its hand-offs are ${listOf(handOffs.map(handOffName))}.`
-        : 'It made no HTTP call that can be broken.';
-    throw new Refusal(
-      'no-trials',
-      'There is no trial to make of this journey, with these --step, --call and --fault.',
-      plain(hint),
-    );
-  }
+  if (once.length === 0) throw whyNoTrials(controls, settings);
   const triesOf = ({ fault }: PlannedTrial): number => settings.repeat ?? (isRace(fault.kind) ? RACE_TRIES : 1);
   const rounds = Array.from({ length: Math.max(...once.map(triesOf)) }, (_, round) => round);
   let left = rounds.flatMap((round) => once.filter((one) => round < triesOf(one)));

@@ -343,7 +343,7 @@ export function describe(step: StepLog, { path, usual, found }: Difference, had 
   return `${state}, where ${had} ${usual === undefined ? 'it' : show(usual)}`;
 }
 
-function checkFor(step: StepLog, { path, usual }: Difference): string {
+export function checkFor(step: StepLog, { path, usual }: Difference): string {
   if (usual === undefined) return `Give the step ${step.id} an \`expect\` for ${path}.`;
   const assertion = `${path.replace(/^(.*)\.length$/, 'size(result.$1)').replace(/^(?!size\()/, 'result.')} == ${show(usual)}`;
   const agreement =

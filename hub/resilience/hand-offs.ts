@@ -26,6 +26,8 @@ export interface PlannedTrial {
   /** For `reordered`. */
   with?: HandOff;
   fault: Fault;
+  /** It is no trial, but what a race's trials are set against. */
+  inTurn?: boolean;
 }
 
 export interface Narrowing {

@@ -85,11 +85,13 @@ export function resilienceOf({ handOffs, cancelled, ...made }: TrialsMade, thres
   const breaches = breachesOf(figures, thresholds);
   const tally = TRIAL_OUTCOMES.flatMap((one) => (counts[one] > 0 ? `${counts[one]} ${one.replace('-', ' ')}` : []));
   const unsure = judged.length === 0 || counts.inconclusive > 0;
+  const blind = trials.filter(({ outcome, unverified }) => outcome === 'recovered' && unverified).length;
   const fine = cancelled ? 'cancelled' : unsure ? 'inconclusive' : 'passed';
   return {
     outcome: counts.unsafe > 0 || breaches.length > 0 ? 'failed' : fine,
     summary: [
       `${plural(trials.length, 'trial')}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}.`,
+      ...(blind > 0 ? [`In ${blind} of those that recovered, nothing could tell all that was left.`] : []),
       ...(notRun > 0 ? [`${notRun} more did not run${cancelled ? '' : ': raise --max-trials or --max-time'}.`] : []),
       ...breaches,
     ].join(' '),

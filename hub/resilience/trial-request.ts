@@ -7,7 +7,7 @@ const LATE_DUPLICATE_MS = 2000;
 /** A new run as a trial; without `planned`, as a control. */
 export function trialRequest(create: () => RunRequest, planned?: PlannedTrial): RunRequest {
   const request = create();
-  const trial = planned ? { step: planned.handOff.step, fault: planned.fault } : {};
+  const trial = planned ? { step: planned.handOff.step, fault: planned.fault, inTurn: planned.inTurn } : {};
   const plan = structuredClone(request.plan);
   // Else a row that the system writes a moment later is in one run's footprint, and not in another's.
   const final = layerStepsOf(plan.body.steps).at(-1);

@@ -1,10 +1,10 @@
 /** What the terminal and the HTML report both say of a result. */
 import { formatDuration } from '../../shared/duration.ts';
-import { formatRate } from '../../shared/statistics.ts';
+import { isRace } from '../../shared/fault-kinds.ts';
+import { formatRate, type Rate } from '../../shared/statistics.ts';
 import { plural } from '../../shared/text.ts';
 import type { TrialOutcome } from './classify.ts';
 import type { HandOff } from './hand-offs.ts';
-import type { RacedCall } from './races/judge.ts';
 import type { Cell, Resilience, Trial } from './report.ts';
 
 const SHORT: Record<TrialOutcome, string> = {
@@ -37,17 +37,26 @@ export function trialName(trial: Trial): string {
   return `${handOffName(trial)}${other ? `, ${RELEASES[release]} ${other.proxy ?? other.step}: ${other.call}` : ''}`;
 }
 
-export function answerText({ status }: RacedCall): string {
-  return status === undefined ? 'no answer' : String(status);
-}
-
-export function figuresOf({ recovery, duplicateEffects, timeToDetect }: Resilience): [name: string, value: string][] {
+/** Races count in neither rate, so they have a figure of their own. */
+export function figuresOf({
+  recovery,
+  duplicateEffects,
+  timeToDetect,
+  trials,
+}: Resilience): [name: string, value: string][] {
   const { count, medianMs = 0, longestMs = 0 } = timeToDetect;
   const times = `median ${formatDuration(medianMs)}, longest ${formatDuration(longestMs)} (${plural(count, 'trial')})`;
+  const races = trials.filter(({ fault }) => isRace(fault));
+  const apart = races.length > 0 ? ', races apart' : '';
+  const rate = (one: Rate): string => `${formatRate(one)}${apart}`;
+  const unsafe = races.filter(({ outcome }) => outcome === 'unsafe').length;
+  const ofRaces: [string, string][] = [['Unsafe races', `${unsafe} of ${plural(races.length, 'trial')}`]];
+  if (races.length > 0 && races.length === trials.length) return ofRaces;
   return [
-    ['Recovery rate', formatRate(recovery)],
-    ['Duplicate effects', formatRate(duplicateEffects)],
+    ['Recovery rate', rate(recovery)],
+    ['Duplicate effects', rate(duplicateEffects)],
     ['Time to detect', count > 0 ? times : 'no data'],
+    ...(races.length > 0 ? ofRaces : []),
   ];
 }
 

@@ -10,6 +10,7 @@ import { turnOf } from './locks.ts';
 import { isClearToBegin } from './looks.ts';
 import { containedIn, losePhase } from './own-faults.ts';
 import { waitsAfter } from './pause.ts';
+import { reportRefusals } from './refusals.ts';
 import { waitsToBegin, waitsToEnd } from './rivals.ts';
 import { settleStep } from './settle.ts';
 import { isLeaf, type Node, type RunState, type Sequence, spansDueAt } from './state.ts';
@@ -47,6 +48,7 @@ export function endPhase(transition: Transition): void {
   }
   if (state.phase === 'finally') {
     reportUnfiredFaults(transition);
+    reportRefusals(transition);
     reportIdleContracts(transition);
   }
   const required = Object.entries(state.request.plan.observers).flatMap(([name, { required }]) =>

@@ -8,7 +8,7 @@ import { TODO, WEAK_CHECK } from '../../shared/finding.ts';
 import type { Json, JsonObject } from '../../shared/json.ts';
 import type { RunRequest } from '../journey/plan.ts';
 import { asksForContents } from '../language/call-contents.ts';
-import { faultOf } from './faults.ts';
+import { faultOf, isFaultsCall } from './faults.ts';
 import { applyHold } from './hold.ts';
 import { LIMITS } from './limits.ts';
 import { applyLocks } from './locks.ts';
@@ -204,7 +204,8 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
       if (work.lease && !('proxy' in event.observation && event.observation.proxy)) work.lease.observations++;
       noteWriting(work, event.observation);
       if (event.observation.kind === 'call' && event.observation.injected)
-        noteInjection(state, node, event.observation.injected);
+        noteInjection(state, node, event.observation.injected, event.seq);
+      if (event.observation.kind === 'call' && isFaultsCall(step.fault, event.observation)) work.madeFaultsCall = true;
       if (event.observation.kind === 'call' && !event.observation.stubbed && state.watches.length > 0) {
         work.calls++;
         addMentions(work.mentions, event.observation);
@@ -226,8 +227,8 @@ function applyToWork(state: RunState, node: Leaf, event: CoreEvent): void {
 }
 
 /** A call of a `reordered` may be put down to a step that has another fault still to come. */
-function noteInjection(state: RunState, node: Leaf, injected: Injection): void {
-  if (injected.released) node.work.raced = injected;
+function noteInjection(state: RunState, node: Leaf, injected: Injection, seq: number): void {
+  if (injected.released) node.work.raced = { ...injected, seq };
   if (injected.kind !== 'reordered' || faultOf(state, node)?.kind === 'reordered') node.work.faulted = true;
 }
 

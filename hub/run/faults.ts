@@ -1,5 +1,8 @@
 /** Faults that a journey pins on its steps or that a trial adds. */
-import type { ArmedFault, Fault } from '../../shared/fault.ts';
+import { callMatches } from '../../shared/call-pattern.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { type ArmedFault, type Fault, HOLD_MS } from '../../shared/fault.ts';
+import type { Call } from '../../shared/observation.ts';
 import { layerStepsOf } from '../journey/plan.ts';
 import { isLeaf, type Leaf, type Node, type RunState } from './state.ts';
 import type { Transition } from './transition.ts';
@@ -38,23 +41,42 @@ export function begunSteps(state: RunState): Leaf[] {
   return begun.sort((a, b) => a.work.firstOfferedAt - b.work.firstOfferedAt);
 }
 
+/** Under any prefix, since a path may leave out its system's own. */
+export function isFaultsCall(fault: Fault | undefined, call: Call): boolean {
+  return fault?.call !== undefined && callMatches(fault.call.replace(' /', ' **/'), call);
+}
+
 /** A regression test whose fault never fired has tested nothing, so it must not pass. */
 export function reportUnfiredFaults(transition: Transition): void {
   const { state } = transition;
   if (state.tally.failed || state.tally.unsure || state.tally.cancelled) return;
-  for (const { id, step, work } of begunSteps(state)) {
-    if (!step.fault || work.faulted || wasMet(state, step.fault)) continue;
-    const message = `The fault ${step.fault.kind} on the step ${id} never fired, so nothing was tested.`;
-    const fix =
-      step.fault.kind === 'rivals' || step.fault.with
-        ? 'Check its calls against those that are made. Both must come within its `for`, and pass through one process.'
-        : 'Check its `call` and `field` against the calls that the step makes.';
+  for (const node of begunSteps(state)) {
+    const { id, step, work } = node;
+    if (!step.fault || work.faulted || racedIn(state, node)) continue;
+    const { why, fix } = whyUnfired(step.fault, node);
+    const message = `The fault ${step.fault.kind} on the step ${id} never fired, so nothing was tested${why ? `: ${why}` : ''}.`;
     const finding = { kind: 'journey-error', severity: 'error' as const, message, fix, evidence: [] };
     transition.emit({ type: 'finding-published', step: id, finding });
   }
 }
 
+function whyUnfired(
+  { kind, call, proxy, with: other, for: held = HOLD_MS }: Fault,
+  { work }: Leaf,
+): { why?: string; fix: string } {
+  const isMeeting = kind === 'rivals' || other !== undefined;
+  if (call !== undefined && proxy === undefined && !work.madeFaultsCall)
+    return { why: `the step made no call ${call}`, fix: 'Check its `call` against the calls that the step makes.' };
+  if (!isMeeting) return { fix: 'Check its `call` and `field` against the calls that the step makes.' };
+  const partner = other ? `${other.call}${other.proxy === undefined ? '' : ` through ${other.proxy}`}` : "the rival's";
+  return {
+    why: `its call and ${partner} did not come within ${formatDuration(held)} of each other`,
+    fix: 'Check its calls against those that are made. Both must come within its `for`, and pass through one process.',
+  };
+}
+
 /** Two calls between services may both be put down to other steps than the one that has the fault. */
-function wasMet(state: RunState, { kind, proxy }: Fault): boolean {
-  return kind === 'reordered' && proxy !== undefined && begunSteps(state).some(({ work }) => work.raced?.kind === kind);
+export function racedIn(state: RunState, { step: { fault }, work }: Leaf): Leaf['work']['raced'] {
+  if (fault?.kind !== 'reordered' || fault.proxy === undefined) return work.faulted ? work.raced : undefined;
+  return begunSteps(state).find((one) => one.work.raced?.kind === fault.kind)?.work.raced;
 }

@@ -61,6 +61,8 @@ export function waitsForRivalsStep(transition: Transition, node: Leaf): boolean 
 /** Either may lose a fair race, so a pinned one must not fail for that. A trial is judged as it went. */
 export function wasOutrun(state: RunState, node: Leaf): boolean {
   const { last, raced } = node.work;
+  if (node.step.fault?.with && node.step.fault.refusal && !state.request.header.trial)
+    return last?.passed === false && (raced?.status ?? 0) >= 400 && (raced?.other?.status ?? 500) < 400;
   const lost = last?.passed === false && raced?.other?.alike === false && state.rivalry.heard.after?.passed === true;
   return lost && leadsAt(state, node) && !state.request.header.trial;
 }

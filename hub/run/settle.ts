@@ -4,6 +4,7 @@ import type { StepOutcome } from '../../shared/step.ts';
 import { publishFinding } from './findings.ts';
 import { LIMITS, pollPause } from './limits.ts';
 import { hasLookedSince, noteGivenUp, stepsUnderWay } from './looks.ts';
+import { isSparedItsWrote } from './refusals.ts';
 import { leadsAt, waitsForRivalsStep, wasOutrun } from './rivals.ts';
 import type { Leaf } from './state.ts';
 import type { Transition } from './transition.ts';
@@ -19,7 +20,8 @@ export function outcomeOf({ work: { last } }: Leaf): StepOutcome {
 export function finishStep(transition: Transition, node: Leaf): void {
   const { state, now } = transition;
   const watched = (state.watches.length > 0 || node.step.wrote !== undefined) && node.phase !== 'review';
-  if (watched || leadsAt(state, node)) transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: now });
+  if (watched || leadsAt(state, node) || wasOutrun(state, node))
+    transition.emit({ type: 'footprint-awaited', step: node.id, readyAt: now });
   else transition.end(node, outcomeOf(node));
 }
 
@@ -38,7 +40,7 @@ export function settleStep(transition: Transition, node: Leaf): void {
   const { trial } = state.request.header;
   // Its rows are those of two calls, which its `wrote` was not written for, and are wanted whether or not it passed.
   const isRaceTrial = trial?.step === node.id && isRace(trial.fault?.kind);
-  if (node.step.wrote === undefined || isRaceTrial || !(last?.passed || outrun)) {
+  if (node.step.wrote === undefined || isRaceTrial || isSparedItsWrote(state, node) || !(last?.passed || outrun)) {
     const lastLookAt = (rivalsEnd?.at ?? awaited.since) + lateWriteMs(state.watches);
     const lingers = isRaceTrial ? !trial.isRival : node.step.lingers && !node.pass && last?.passed;
     if (!lingers || state.stop || now >= lastLookAt) return transition.end(node, outrun ? 'passed' : outcomeOf(node));
@@ -67,7 +69,7 @@ export function settleStep(transition: Transition, node: Leaf): void {
 
 function noteOutrun(transition: Transition, { id }: Leaf): void {
   transition.emit({ type: 'run-outrun' });
-  const message = `The rival won the race, and the call of ${id} was refused. Only its \`wrote\` was checked.`;
+  const message = `The rival won the race, and the call of ${id} was refused, so its answer and the later steps were not checked.`;
   publishFinding(transition, id, { kind: 'outrun', severity: 'info', message, evidence: [] });
 }
 

@@ -101,7 +101,9 @@ export interface Work {
   /** Its fault has fired. */
   faulted?: boolean;
   /** The mark on its call that was in a race. */
-  raced?: Injection;
+  raced?: Injection & { seq: number };
+  /** It made a call that its fault names, whether or not that fired. */
+  madeFaultsCall?: boolean;
   /** Its app has called through a proxy. */
   proxied?: boolean;
   /** A write was skipped or lost before it began. */

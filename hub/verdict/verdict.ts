@@ -28,6 +28,7 @@ import { curlFor } from './narration/curl.ts';
 import { unexpectedEffects } from './narration/effects.ts';
 import type { History, Past } from './narration/history.ts';
 import { narrateFailure, narrateOwnFault, narrateProgress, type Narration } from './narration/narrate.ts';
+import { partInTrials, type TrialPart } from './narration/trial.ts';
 
 export interface StepVerdict extends Pick<
   StepInfo,
@@ -68,6 +69,8 @@ export interface Verdict extends Pick<
   retried?: Pick<Verdict, 'id' | 'outcome' | 'summary' | 'cause'>[];
   /** It passed, and those did not. */
   flaky?: boolean;
+  /** For a run that `resilience` made. */
+  trial?: TrialPart;
   findings: Finding[];
   facts: Fact[];
   steps: StepVerdict[];
@@ -94,6 +97,7 @@ export function verdictOf(log: readonly LoggedEvent[], past?: Past): Verdict {
     summary: truncate(summary, LONGEST_SENTENCES),
     cause: cause && { ...cause, message: truncate(cause.message, LONGEST_SENTENCES) },
     history,
+    trial: partInTrials(runLog),
     findings: [...others, ...published, ...warnings],
     facts: runLog.facts.map(({ fact }) => fact),
     steps: runLog.steps.map((step) => stepVerdict(step, runLog.lastAt)),

@@ -53,7 +53,13 @@ describe('on the demo shop', () => {
 
     const page = await visit(pathToFileURL(join(project.cwd, 'report.html')).href);
     expect(await page.getByRole('article').innerText()).toMatch(/return.*200.*In the race.*4990.*4990.*One after/s);
+    expect(await page.locator('.heading').innerText()).toMatch(/^4 trials\s+failed$/i);
+    expect(await page.locator('.rows').last().innerText()).toMatch(/unsafe: simultaneous.*trial.*control.*in turn/s);
     await expectSound(page);
+    const { runId } = trials.find(({ outcome }) => outcome === 'unsafe');
+    expect((await throughline(['show', runId], project)).stdout).toMatch(
+      /\(trial, .*A trial of the fault simultaneous on the step return(.*return → 200){2}/s,
+    );
 
     const { runs } = await inJson(['run', 'pinned.yaml', '--repeat', '3'], project);
     expect(runs.map(({ cause }) => cause?.kind)).toContain('race');
@@ -75,13 +81,21 @@ async function open(guard?) {
 
 const step = (id, more = '') => `  - { id: ${id}, api: { post: /${id}, body: "\${run.ref}" }, ${more} }`;
 
+const PINS = {
+  seat: 'fault: { kind: rivals, call: "POST /seat", refusal: required }',
+  like: 'fault: { kind: rivals, call: "POST /like", refusal: allowed }\nwrote: { items: { updated: [{ likes: { $by: 2 } }] } }',
+};
+
 /** Each trial of these steps, in a line. */
 async function race(store, ids: string[], faults: string, { after = '', footprint = undefined as any } = {}) {
   const project = store.project([...ids.map((id) => step(id)), after].join('\n'), footprint);
   const only = ids.flatMap((id) => ['--step', id]);
   const { trials } = await inJson(['resilience', 'j.yaml', ...only, '--fault', faults, '--repeat', '1'], project);
   return trials
-    .map((one) => `${one.step} ${one.fault} ${one.outcome}${one.unverified ? '?' : ''}: ${one.message}`)
+    .map(
+      (one) =>
+        `${one.step} ${one.fault} ${one.outcome}${one.unverified ? '?' : ''}: ${one.message} ${one.race?.pin ?? ''}`,
+    )
     .sort();
 }
 
@@ -92,7 +106,7 @@ describe('a race', () => {
       ...(await race(store, ['like'], 'simultaneous,rivals')),
       ...(await race(store, ['buy'], 'rivals')),
     ]).toEqual([
-      expect.stringMatching(/^like rivals unsafe: An update was lost: .* items.likes by 1, .* by 2/),
+      `like rivals unsafe: An update was lost: the two calls changed items.likes by 1, but by 2 when sent one after the other. ${PINS.like}`,
       expect.stringMatching(/^like simultaneous unsafe: An update was lost/),
       expect.stringMatching(/^buy rivals unsafe: It went below zero: items.qty went from 1 to -1/),
     ]);
@@ -102,7 +116,9 @@ describe('a race', () => {
   it('is a voucher used twice, or one seat given to two', async () => {
     expect(await race(await open(), ['redeem', 'seat'], 'rivals')).toEqual([
       expect.stringMatching(/^redeem rivals unsafe: It was done twice: .* 2 rows into events/),
-      expect.stringMatching(/^seat rivals unsafe: Both won/),
+      expect.stringContaining(
+        `seat rivals unsafe: Both won: the step seat passed in both runs, and one after the other the second is refused. ${PINS.seat}`,
+      ),
     ]);
   });
 
@@ -157,6 +173,29 @@ describe('a race', () => {
   });
 });
 
+describe('a printed pin', () => {
+  async function pinned(store, id, fault) {
+    const { runs } = await inJson(['run', 'j.yaml'], store.project(step(id, fault.replace('\n', ', '))));
+    return runs[0];
+  }
+
+  it.each([
+    ['Both won', 'seat', PINS.seat],
+    ['a lost update', 'like', PINS.like],
+  ])('of %s fails on the bug, with both answers, and passes where the loser gets a 409', async (_name, id, pin) => {
+    const [broken, fixed] = [await pinned(await open(), id, pin), await pinned(await refusing(id), id, pin)];
+    expect(broken).toMatchObject({ cause: { kind: 'race' }, summary: expect.stringContaining('answered 200 and 200') });
+    expect(fixed.outcome).toBe('passed');
+  });
+
+  async function refusing(id) {
+    const store = await open();
+    store.routes[`/${id}`] = () =>
+      store.sent(`/${id}`).length > 1 ? json({}, 409) : (store.set('likes = 41'), json({}));
+    return store;
+  }
+});
+
 describe('pinned rivals', () => {
   const buy = (fault = 'rivals') =>
     `${step('buy', `fault: ${fault}, wrote: { items: { updated: [{ qty: 0 }] } }`)}\n${step('like')}`;
@@ -184,7 +223,7 @@ describe('pinned rivals', () => {
     const store = await open('lock');
     store.routes['/reset'] = () => json({}, store.sent('/reset').length > 1 ? 409 : 200);
     const { runs } = await inJson(['run', 'j.yaml'], store.project(buy('{ kind: rivals, for: 50ms }')));
-    expect(runs[0].cause.message).toContain('never fired');
+    expect(runs[0].cause.message).toMatch(/never fired.*the rival's did not come within 50 ms/);
     expect([store.item().qty, store.sent('/tidy').length]).toEqual([0, 2]);
   });
 
@@ -201,10 +240,14 @@ it('refuses a race that is wrongly written, each at its place', async () => {
   const faults = [
     'reordered',
     '{ kind: delay, release: first }',
+    '{ kind: delay, refusal: allowed }',
+    '{ kind: rivals, for: 0s }',
     '{ kind: rivals, proxy: provider }',
     '{ kind: reordered, with: { proxy: provder, call: POST /a } }',
   ];
   const steps = faults.map((fault, at) => step(`s${at}`, `fault: ${fault}`)).join('\n');
   const { stdout, stderr } = await throughline(['check', 'j.yaml'], (await open()).project(steps));
-  expect(stdout + stderr).toMatch(/needs the other call.*is no race.*not at a proxy.*Did you mean `provider`/s);
+  expect(stdout + stderr).toMatch(
+    /needs the other call.*is no race.*no loser.*for no time.*not at a proxy.*Did you mean `provider`/s,
+  );
 });

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { plural } from '../../../shared/text.ts';
 import type { ReportIndex, RunData, RunRow } from '../page-data.ts';
 import { mount } from './mount.ts';
-import { Frame, Problem, Title } from './parts.tsx';
+import { Frame, Problem, Tag, Title } from './parts.tsx';
 import { ResilienceView } from './resilience.tsx';
 import { linkWith, type Route, useRoute } from './route.ts';
 import { RunList, Tally } from './run-list.tsx';
@@ -25,6 +25,7 @@ async function unpackRun(id: string): Promise<RunData> {
 function Report({ index }: { index: ReportIndex }): VNode {
   const route = useRoute();
   const { runs, causes, warnings, gaps, ...extras } = index;
+  const { resilience } = extras;
   const counted = runs.filter(({ mark, outcome }) => mark !== 'setup' || outcome !== 'passed');
   const only = runs.length === 1 && gaps.length === 0 && Object.keys(extras).length === 0 ? runs[0]?.id : undefined;
   const id = route.run ?? only;
@@ -39,13 +40,13 @@ function Report({ index }: { index: ReportIndex }): VNode {
   return (
     <Frame>
       <div class="heading">
-        <Title text={plural(counted.length, 'run')} />
-        <Tally runs={counted} />
+        <Title text={resilience ? plural(resilience.trials.length, 'trial') : plural(counted.length, 'run')} />
+        {resilience ? <Tag tone={resilience.outcome}>{resilience.outcome}</Tag> : <Tally runs={counted} />}
       </div>
       {gaps.map((gap) => (
         <p class="notice inconclusive">{gap}</p>
       ))}
-      {extras.resilience && <ResilienceView report={extras.resilience} />}
+      {resilience && <ResilienceView report={resilience} />}
       {[...causes, ...warnings].map((shared) => (
         <Shared {...shared} all={runs} />
       ))}

@@ -1,10 +1,11 @@
 /** The result of `resilience`: hand-offs by faults, the figures, and what needs a look. */
 import type { VNode } from 'preact';
 import { formatRate } from '../../../shared/statistics.ts';
+import { answerText } from '../../log/raced.ts';
 import type { TrialOutcome } from '../../resilience/classify.ts';
 import type { Race } from '../../resilience/races/judge.ts';
 import type { Resilience } from '../../resilience/report.ts';
-import { answerText, cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../../resilience/words.ts';
+import { cellText, figuresOf, handOffName, LEGEND, trialName, troublesOf } from '../../resilience/words.ts';
 import { Code, Pairs, Section, Table, Tag } from './parts.tsx';
 import { linkWith } from './route.ts';
 import { Rows } from './run/rows.tsx';

@@ -78,7 +78,7 @@ export function RunList({ runs, route, names = [] }: { runs: RunRow[]; route: Ro
 }
 
 function fits(run: RunRow, { q = '', outcome = run.outcome, journey = run.journey }: Route): boolean {
-  const text = [run.id, run.journey, run.summary, run.build, run.environment, run.tags, run.mark]
+  const text = [run.id, run.journey, run.summary, run.build, run.environment, run.tags, run.mark, run.role]
     .join(' ')
     .toLowerCase();
   const words = q.toLowerCase().split(/\s+/);
@@ -90,7 +90,7 @@ function fits(run: RunRow, { q = '', outcome = run.outcome, journey = run.journe
 }
 
 function Row({ run }: { run: RunRow }): VNode {
-  const { id, outcome, journey, summary, environment, build, startedAt, endedAt, mark, note } = run;
+  const { id, outcome, journey, summary, environment, build, startedAt, endedAt, mark, role, note } = run;
   return (
     <li>
       <a class="row" href={linkWith({ run: id })}>
@@ -101,6 +101,7 @@ function Row({ run }: { run: RunRow }): VNode {
         </span>
         <span class="aside quiet">
           {mark && <Tag tone={mark === 'setup' ? '' : 'inconclusive'}>{mark}</Tag>}
+          {role && <Tag>{role}</Tag>}
           {environment && <Tag>{environment}</Tag>}
           {build && <Tag>{build}</Tag>}
           <span>{formatTime(startedAt)}</span>

@@ -17,6 +17,8 @@ export interface Harm {
   words: string;
   /** For the step's `wrote`. */
   check?: string;
+  /** The check counts on both calls, so it must spare a system that refuses one. */
+  isOfBoth?: boolean;
   rows: RowChange[];
   serialRows: RowChange[];
 }
@@ -129,7 +131,10 @@ export class RaceRows {
     if (!this.#holds((one, others, plain) => count(one) > Math.max(...[...others, ...plain].map(count))))
       return undefined;
     const words = this.#insertedWords(row, count(trial), usual);
-    return this.#harm(row, 'It was done twice', words, `inserted: ${usual}`);
+    return {
+      ...this.#harm(row, 'It was done twice', words, `inserted: ${usual}`),
+      isOfBoth: this.#isSymmetric && alone > 0 && usual > alone,
+    };
   }
 
   #movedTooFar(row: RowChange, column: string): Harm | undefined {
@@ -140,7 +145,8 @@ export class RaceRows {
       return undefined;
     if (!this.#holds((one, others, plain) => distance(one) > Math.max(...[...others, ...plain].map(distance))))
       return undefined;
-    return this.#movedHarm(row, column, 'It was done twice');
+    const isOfBoth = this.#isSymmetric && !isSame([...serial, ...controls].map(distance));
+    return { ...this.#movedHarm(row, column, 'It was done twice'), isOfBoth };
   }
 
   #lostUpdate(row: RowChange, column: string): Harm | undefined {
@@ -155,7 +161,7 @@ export class RaceRows {
       return undefined;
     if (!this.#holds((one, others) => others.every((other) => Math.abs(moved(one)) < Math.abs(moved(other)))))
       return undefined;
-    return this.#movedHarm(row, column, 'An update was lost');
+    return { ...this.#movedHarm(row, column, 'An update was lost'), isOfBoth: true };
   }
 
   /** Every run moves it, and as far as its like do. A column that is set to an id or a time does not. */

@@ -1,24 +1,16 @@
 /** Sets a race against the same two calls made one after the other. What those runs show too is no race. */
-import type { Fault } from '../../../shared/fault.ts';
+import { bothAnswers } from '../../../shared/fault.ts';
 import type { RowChange } from '../../../shared/footprint.ts';
 import { type Baseline, baselineOf } from '../../baseline/baseline.ts';
-import { type InjectedCall, injectedCalls, nameOf } from '../../log/calls.ts';
+import { othersOf } from '../../log/footprints.ts';
+import { Raced, type RacedCall } from '../../log/raced.ts';
 import { complaintOf, type RunLog, type StepLog } from '../../log/run-log.ts';
 import { sentence } from '../../verdict/phrases.ts';
-import { describe, type Judgement, unfinished } from '../classify.ts';
+import { checkFor, describe, type Judgement, unfinished } from '../classify.ts';
 import type { Controls } from '../controls.ts';
 import { graphOfResults, Results } from '../results.ts';
-import { type Harm, RaceRows } from './harm.ts';
-
-export interface RacedCall {
-  /** As it was sent: `POST /api/payments/P-7001/return`. */
-  call: string;
-  /** The step that sent it; or the proxy that it came through. */
-  from: string;
-  /** Absent if no answer came. */
-  status?: number;
-  runId: string;
-}
+import { RaceRows } from './harm.ts';
+import { type Found, pinFor } from './pin.ts';
 
 export interface Race {
   calls: [RacedCall, RacedCall];
@@ -31,54 +23,6 @@ export interface Race {
 }
 
 const ROWS_KEPT = 20;
-
-/** A run in which the two calls met. */
-class Raced {
-  readonly runLog: RunLog;
-  readonly fault: Fault;
-  readonly step: StepLog;
-  readonly own: InjectedCall;
-  readonly #other: InjectedCall | undefined;
-
-  private constructor(runLog: RunLog, fault: Fault, step: StepLog, own: InjectedCall, other?: InjectedCall) {
-    this.runLog = runLog;
-    this.fault = fault;
-    this.step = step;
-    this.own = own;
-    this.#other = other;
-  }
-
-  static in(runLog: RunLog): Raced | undefined {
-    const { step: id = '', fault } = runLog.header.trial ?? {};
-    const calls = injectedCalls(runLog).filter(({ kind }) => kind === fault?.kind);
-    const isOwn = ({ call, released }: InjectedCall): boolean =>
-      !fault?.with || (call.proxy === fault.proxy && released === fault.release);
-    const [step, own] = [runLog.byId.get(id), calls.find(isOwn)];
-    const other = calls.find((one) => one !== own);
-    return fault && step && own && new Raced(runLog, fault, step, own, other);
-  }
-
-  get statuses(): (number | undefined)[] {
-    return [this.own.status, this.own.other?.status];
-  }
-
-  /** Of this run's step, and of its rival's. */
-  get passed(): boolean[] {
-    return [this.step.attempts.at(-1)?.passed === true, this.runLog.rivalPassed === true];
-  }
-
-  get calls(): [RacedCall, RacedCall] {
-    const { id, rival } = this.runLog.header;
-    const told = ({ call, step, status }: InjectedCall): RacedCall => {
-      return { call: nameOf(call), from: call.by === 'service' ? (call.proxy ?? '') : step.id, status, runId: id };
-    };
-    const own = told(this.own);
-    if (this.#other) return [own, told(this.#other)];
-    const twin = { ...own, status: this.own.other?.status };
-    if (this.fault.kind !== 'rivals' || rival === undefined) return [own, twin];
-    return [own, { ...twin, call: this.fault.call ?? own.call, from: `${own.from}, in the rival`, runId: rival }];
-  }
-}
 
 /** Why a run made in turn is no measure for a race, if it is none. */
 export function unfitness(serial: RunLog): string | undefined {
@@ -112,30 +56,34 @@ export function judgeRace(trial: RunLog, serialRuns: RunLog[], controls: Control
     ({ phase, group, ended }) => phase === 'steps' && !group && ended?.outcome === 'failed',
   );
   const passed = !failed && trial.facts.every(({ fact }) => fact.outcome === 'agreed');
-  const judged = (outcome: Judgement['outcome'], harm: Pick<Harm, 'name' | 'words'> & Partial<Harm>): Judgement => {
-    const { name, words, check, rows: found, serialRows } = { ...rows.all, ...harm };
+  // A check on a total fails whenever there are two writes, and the second buyer of the last item is always refused.
+  const isAsInTurn = failed && logs.some(({ byId }) => byId.get(failed.id)?.ended?.outcome === 'failed');
+  const won = bothAccepted ? bothWon(raced, serial) : undefined;
+  const judged = (outcome: Judgement['outcome'], harm: Found): Judgement => {
+    const { name, words, rows: found, serialRows } = { ...rows.all, ...harm };
+    const { pin, fix } = pinFor(raced, harm, { bothWon: won !== undefined, passed, serial });
     const race = {
       calls: raced.calls,
       rows: found.slice(0, ROWS_KEPT),
       serialRows: serialRows.slice(0, ROWS_KEPT),
       serialRuns: logs.map(({ header }) => header.id),
-      pin: [`fault: ${pinOf(raced.fault)}`, ...(check ? [`wrote: ${check}`] : [])].join('\n'),
+      pin,
     };
-    return { outcome, kind: 'race', message: sentence(`${name}: ${words}`), race, evidence };
+    return { outcome, kind: 'race', message: sentence(`${name}: ${words}`), race, fix, evidence };
   };
 
   const harm = rows.harm() ?? moreRead(raced, logs, controls);
-  const shown = harm ?? (bothAccepted ? (bothWon(raced, serial) ?? failedRead(raced, serial)) : undefined);
+  const shown = harm ?? won ?? (bothAccepted ? failedRead(raced, serial) : undefined);
   if (shown) return judged('unsafe', shown);
   const other = passed && bothAccepted && raced.fault.with ? rows.otherState() : undefined;
   if (other) return judged('unnoticed', { ...other, words: `${other.words}, and the journey still passed` });
 
   const isSeen = raced.step.footprints.some(({ footprint }) => !footprint.shared && !footprint.unseen?.[0]?.reason);
-  const unverified = (!isSeen && rows.all.rows.length === 0 && readsAfter(raced).length === 0) || undefined;
-  const answers = `The two calls were answered ${raced.statuses.map((status) => status ?? 'not at all').join(' and ')}`;
-  const finding = unverified ? 'neither a read nor a footprint could tell what they left' : 'no harm was found';
-  // A check on a total fails whenever there are two writes, and the second buyer of the last item is always refused.
-  const isAsInTurn = failed && logs.some(({ byId }) => byId.get(failed.id)?.ended?.outcome === 'failed');
+  // Where others write too, the run's own rows say nothing of those that do not show whose they are, such as stock.
+  const isBlind = (!isSeen && rows.all.rows.length === 0) || othersOf(raced.step).some(({ untold }) => untold > 0);
+  const unverified = (isBlind && readsAfter(raced).length === 0) || undefined;
+  const answers = `The two calls were answered ${bothAnswers(raced.own)}`;
+  const finding = unverified ? 'neither a read nor a footprint could tell all that they left' : 'no harm was found';
   const stop = failed ? ` The step ${failed.id} failed${isAsInTurn ? ', as it does one after the other' : ''}.` : '';
   const message = `${answers}, and ${finding}.${stop}`;
   return { outcome: passed || isAsInTurn ? 'recovered' : 'stopped-safely', message, unverified, evidence };
@@ -152,7 +100,7 @@ function wereBothAccepted(raced: Raced, serial: Raced[]): boolean {
 }
 
 /** Only one can have a seat, whatever the rows say. Both may be told that what they deleted is gone. */
-function bothWon({ fault, step, own }: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
+function bothWon({ fault, step, own }: Raced, serial: Raced[]): Found | undefined {
   const refusesSecond = (one: Raced): boolean =>
     one.own.other?.alike === false &&
     one.passed.join() === (one.fault.release === 'first' ? 'true,false' : 'false,true');
@@ -171,28 +119,27 @@ function readsAfter({ runLog: { steps }, step }: Raced): StepLog[] {
     .filter(({ ended }) => !ended?.afterSkip && (ended?.outcome === 'passed' || ended?.outcome === 'failed'));
 }
 
-function moreRead(raced: Raced, serial: RunLog[], controls: Controls): Pick<Harm, 'name' | 'words'> | undefined {
+function moreRead(raced: Raced, serial: RunLog[], controls: Controls): Found | undefined {
   const inTurn = serial.slice(1).map((one) => baselineOf([one, serial[0] as RunLog].map(graphOfResults)) as Baseline);
   const results = [controls.results, ...inTurn].map((baseline) => new Results(raced.runLog, baseline));
   for (const step of readsAfter(raced)) {
     const [found = [], ...others] = results.map((one) => one.differencesIn(step).filter(({ kind }) => kind === 'more'));
     const more = found.find(({ path }) => others.every((all) => all.some((other) => other.path === path)));
-    if (more) return { name: 'It was done twice', words: describe(step, more, 'one after the other it is') };
+    if (more)
+      return {
+        name: 'It was done twice',
+        words: describe(step, more, 'one after the other it is'),
+        fix: checkFor(step, more),
+      };
   }
   return undefined;
 }
 
 /** The journey's own check, which holds in any order of the two. */
-function failedRead(raced: Raced, serial: Raced[]): Pick<Harm, 'name' | 'words'> | undefined {
+function failedRead(raced: Raced, serial: Raced[]): Found | undefined {
   const won = serial.filter(({ passed }) => passed[0]);
   const holdsInTurn = ({ id }: StepLog): boolean =>
     won.length > 0 && won.every(({ runLog }) => runLog.byId.get(id)?.ended?.outcome === 'passed');
   const step = readsAfter(raced).find((one) => one.ended?.outcome === 'failed' && holdsInTurn(one));
   return step && { name: `Both calls went through, yet the step ${step.id} failed`, words: complaintOf(step) ?? '' };
-}
-
-function pinOf({ kind, call, proxy, with: other, release }: Fault): string {
-  const named = (one: Pick<Fault, 'call' | 'proxy'>): string =>
-    `${one.proxy === undefined ? '' : `proxy: ${JSON.stringify(one.proxy)}, `}call: ${JSON.stringify(one.call)}`;
-  return `{ kind: ${kind}, ${named({ call, proxy })}${other ? `, with: { ${named(other)} }, release: ${release}` : ''} }`;
 }

@@ -61,7 +61,7 @@ export class RaceTrials {
   }
 
   async #inTurn(planned: PlannedTrial, release: Release): Promise<RunLog | undefined> {
-    const runLog = await this.#run({ ...planned, fault: { ...planned.fault, release } });
+    const runLog = await this.#run({ ...planned, fault: { ...planned.fault, release }, inTurn: true });
     if (runLog) this.#serial.set(keyOf(planned, release), [...this.#made(planned, release), runLog]);
     return runLog;
   }

@@ -1,6 +1,6 @@
 /** Faults that were done on purpose. Nobody should go looking for them in the product. */
 import { FAULTS } from '../../../shared/fault-kinds.ts';
-import type { Injection } from '../../../shared/fault.ts';
+import { bothAnswers, type Injection } from '../../../shared/fault.ts';
 import type { Finding } from '../../../shared/finding.ts';
 import { injectedCalls, nameOf, racedCallIn } from '../../log/calls.ts';
 import type { RunLog } from '../../log/run-log.ts';
@@ -11,7 +11,7 @@ export function injectionFindings(runLog: RunLog): Finding[] {
     kind: 'injected-fault',
     severity: 'info',
     step: step.id,
-    message: `The fault ${injected.kind} was injected into ${nameOf(call)}: ${whatWasDone(injected)}.`,
+    message: `The fault ${injected.kind} was injected into ${nameOf(call)}: ${whatWasDone(injected)}.${injected.other ? ` The two calls were answered ${bothAnswers(injected)}.` : ''}`,
     evidence: [call.seq],
   }));
 }

@@ -2,6 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { formatDuration } from '../../../../shared/duration.ts';
+import { racedCallText } from '../../../log/raced.ts';
 import { runLogOf } from '../../../log/run-log.ts';
 import type { RunData } from '../../page-data.ts';
 import { travelsOf } from '../../travels.ts';
@@ -53,6 +54,11 @@ export function RunView({ data, route, children, below }: Props): VNode {
           </span>
         </div>
         {intent && <p class="quiet">{intent}</p>}
+        {about.trial && (
+          <p class="notice running">
+            {about.trial.message} {about.trial.calls?.map(racedCallText).join('; ')}
+          </p>
+        )}
         <p class="summary">{summary}</p>
         {about.retried?.map(({ id, summary: why }, at) => (
           <p class="notice inconclusive" key={id}>
