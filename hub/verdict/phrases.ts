@@ -12,8 +12,8 @@ import { lastSeen, type StepLog } from '../log/run-log.ts';
 import { BAD_NEWS } from './words.ts';
 
 export function capital(text: string): string {
-  // A table's or a field's name keeps its spelling.
-  return /^[a-z]+[._[A-Z]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  // The name of a table, a field or a function keeps its spelling.
+  return /^[a-z][a-z\d]*[._([A-Z]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function sentence(text: string): string {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { frameOf } from '../../../hub/log/values.ts';
 import { changeBetween } from '../../../hub/verdict/diagnosis/change.ts';
+import { sentence } from '../../../hub/verdict/phrases.ts';
 import { call, diagnosis, fact, page, passedWith, request, rows, wrong } from '../../support/logs.ts';
 
 test.each([
@@ -104,4 +105,9 @@ test.each([
 ])('%s and %s differ only as random tokens do', (one, other) => {
   expect(frameOf(other)).toBe(frameOf(one));
   expect(frameOf('Unauthenticated')).toBe('Unauthenticated');
+});
+
+test('a name that begins a sentence keeps its spelling', () => {
+  const begun = ['sha256() takes text', 'orders.total is 1', 'it is 1'].map(sentence);
+  expect(begun).toEqual(['sha256() takes text.', 'orders.total is 1.', 'It is 1.']);
 });
