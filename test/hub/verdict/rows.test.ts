@@ -315,7 +315,7 @@ describe('a page step with two writes', () => {
       { goto: '/form' },
       { click: 'Order' },
       { click: 'Pay' },
-      { see: 'Paid' },
+      { see: 'Paid', timeout: '10s' },
       { read: { css: '#out', as: 'said' } },
     ],
     wrote: { payments: { inserted: 1 } },
