@@ -20,7 +20,9 @@ const cellOf = ({ step, fault, outcome, kind, unverified }) =>
   [step, fault, outcome, kind, unverified && '?'].filter(Boolean).join(' ');
 
 describe('on the demo shop', { timeout: 180_000 }, () => {
-  const checkout = readFileSync(join(packageRoot, 'journeys/checkout.journey.yaml'), 'utf8');
+  const onPhone = readFileSync(join(packageRoot, 'journeys/checkout.journey.yaml'), 'utf8');
+  // Each run starts a phone of its own, so one test has it.
+  const checkout = onPhone.replace('mobile:', 'web:').replace('tap:', 'click:');
   async function breakCheckout(flags: string[], { journey = checkout, idempotencyKeys = true } = {}) {
     const { env } = await startForTest(startShop, { idempotencyKeys });
     const config = join(packageRoot, 'journeys/throughline.config.yaml');
@@ -32,7 +34,7 @@ describe('on the demo shop', { timeout: 180_000 }, () => {
   }
 
   it('finds the double charge in its first trial, unaided', async () => {
-    const { code, trials } = await breakCheckout(['--max-trials', '1'], { idempotencyKeys: false });
+    const { code, trials } = await breakCheckout(['--max-trials', '1'], { journey: onPhone, idempotencyKeys: false });
     expect(trials).toMatchObject([{ step: 'pay', call: 'POST /api/pay', outcome: 'unsafe', kind: 'duplicate-effect' }]);
     expect(trials[0].message).toContain('2 rows in charges');
     expect(code).toBe(1);

@@ -8,6 +8,7 @@ import { packageRoot } from '../../shared/package.ts';
 import { folderWith, serveHub, startThroughline, throughline } from '../support/cli.ts';
 import { startForTest } from '../support/journeys.ts';
 import { startMembers } from '../support/members.ts';
+import { IS_THOROUGH } from '../support/scale.ts';
 import { json, recordingServer } from '../support/server.ts';
 import { startPostgres } from './support/databases.ts';
 
@@ -55,7 +56,7 @@ it('runs 500 journeys in four shards, with one sign-in each, to one report', SLO
   for (const secret of site.issued) expect(kept).not.toContain(secret);
 });
 
-it('keeps a few kilobytes for a run that has ended, however much it was sent', SLOW, async () => {
+it.runIf(IS_THOROUGH)('keeps a few kilobytes for a run that has ended, however much it was sent', SLOW, async () => {
   // Over fewer runs, what warming up adds to the heap comes close to the limit.
   const [early, late] = [400, 1000];
   const lines = Array.from({ length: 500 }, (_, n) => `Line ${n} of an order, which takes up some room.`);

@@ -33,6 +33,7 @@ export function startThroughline(args: string[], { cwd = folderWith(), env = {} 
       ...process.env,
       NO_COLOR: '1',
       GITHUB_ACTIONS: '',
+      NODE_EXTRA_CA_CERTS: '',
       THROUGHLINE_KEY: 'test key',
       THROUGHLINE_BROWSER_ARGS: LOOPBACK_ONLY,
       ...env,

@@ -5,3 +5,5 @@ import { vi } from 'vitest';
 vi.resetModules();
 vi.unstubAllEnvs();
 vi.useRealTimers();
+// These tests stay on loopback, and a machine's own authorities would triple the start of every Node that they spawn.
+delete process.env.NODE_EXTRA_CA_CERTS;

@@ -151,8 +151,14 @@ function filesOf({ from, esm }, shop) {
   };
 }
 
-/** `prepare` gives the project its packages, and answers with the script of Playwright's command. */
-export function describePlaywright(project: { from: string; esm: boolean; prepare: (dir: string) => Promise<string> }) {
+interface Project {
+  from: string;
+  esm: boolean;
+  /** Gives the project its packages, and answers with the script of Playwright's command. */
+  prepare: (dir: string) => Promise<string>;
+}
+
+export function describePlaywright(project: Project, suites = ['plain', 'fixture']) {
   const dir = folderWith({
     'package.json': JSON.stringify({ private: true, type: project.esm ? 'module' : 'commonjs' }),
   });
@@ -210,7 +216,7 @@ export function describePlaywright(project: { from: string; esm: boolean; prepar
     'keeps a secret': 'unexpected',
   };
 
-  describe.each(['plain', 'fixture'])('%s tests', (name) => {
+  describe.each(suites)('%s tests', (name) => {
     let played: Awaited<ReturnType<typeof play>>;
     beforeAll(async () => {
       if (name === 'fixture')

@@ -6,6 +6,7 @@ import { Archive } from '../../../agents/playwright/trace/archive.ts';
 import { packageRoot } from '../../../shared/package.ts';
 import { folderWith } from '../../support/cli.ts';
 import { describePlaywright } from '../../support/playwright.ts';
+import { IS_THOROUGH } from '../../support/scale.ts';
 import { run } from '../support/install.ts';
 
 const SQLITE_BINARY = 'node_modules/better-sqlite3/build/Release/better_sqlite3.node';
@@ -49,23 +50,26 @@ beforeAll(() => run('npm', ['pack', '--pack-destination', packed], { cwd: packag
 
 describe.each([
   { version: '1.50.1', format: 7, esm: false },
-  { version: '1.58.2', format: 8, esm: true },
-])('Playwright $version, ESM: $esm', ({ version, format, esm }) => {
-  const dir = describePlaywright({
-    from: '@playwright/test',
-    esm,
-    async prepare(cwd) {
-      if (earlier) renameSync(join(earlier, 'node_modules'), join(cwd, 'node_modules'));
-      earlier = cwd;
-      const packages = [join(packed, readdirSync(packed)[0]!), `@playwright/test@${version}`];
-      await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline', ...packages], {
-        cwd,
-      });
-      cpSync(join(packageRoot, SQLITE_BINARY), join(cwd, SQLITE_BINARY));
-      // As `npx playwright` finds it.
-      return realpathSync(join(cwd, 'node_modules/.bin/playwright'));
+  { version: '1.58.2', format: 8, esm: true, suites: IS_THOROUGH ? undefined : ['plain'] },
+])('Playwright $version, ESM: $esm', ({ version, format, esm, suites }) => {
+  const dir = describePlaywright(
+    {
+      from: '@playwright/test',
+      esm,
+      async prepare(cwd) {
+        if (earlier) renameSync(join(earlier, 'node_modules'), join(cwd, 'node_modules'));
+        earlier = cwd;
+        const packages = [join(packed, readdirSync(packed)[0]!), `@playwright/test@${version}`];
+        await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline', ...packages], {
+          cwd,
+        });
+        cpSync(join(packageRoot, SQLITE_BINARY), join(cwd, SQLITE_BINARY));
+        // As `npx playwright` finds it.
+        return realpathSync(join(cwd, 'node_modules/.bin/playwright'));
+      },
     },
-  });
+    suites,
+  );
 
   test(`the traces that were explained are of format ${format}`, async () => {
     const results = join(dir, 'plain-results');

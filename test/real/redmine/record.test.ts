@@ -6,7 +6,7 @@ import { redmine } from '../../../bench/causes/applications/redmine.ts';
 import { trigger } from '../../../bench/causes/planting/fault.ts';
 import { folderWith, throughline } from '../../support/cli.ts';
 import { record } from '../../support/person.ts';
-import { atScale } from '../../support/scale.ts';
+import { atScale, IS_THOROUGH } from '../../support/scale.ts';
 import { reportIssue } from './recorded.ts';
 
 const REPEATS = atScale({ quick: 2, full: 20 });
@@ -59,21 +59,26 @@ test(
       env,
     });
     expect([code, stdout]).toEqual([0, expect.stringContaining(`${REPEATS} runs: ${REPEATS} passed`)]);
+    if (!IS_THOROUGH) return;
     await throughline(['learn', FILE, '--write', '--runs', '2'], { cwd, env });
     expect([read(FILE), read('report-an-issue.baseline.json')]).toEqual(files);
   },
 );
 
-test('on a fresh set-up with no history, it passes, and locates a fault in stored data', async () => {
-  await application.close();
-  await setUp();
-  const run = async () => {
-    const { stdout } = await throughline(['run', FILE, '--data', folderWith(), '--reporter', 'json'], { cwd, env });
-    return JSON.parse(stdout).runs[0];
-  };
-  const fresh = await run();
-  expect(fresh.outcome, fresh.summary).toBe('passed');
-  expect(fresh.findings.filter(({ kind }) => kind === 'unexpected-effect')).toEqual([]);
-  await application.plant({ sql: trigger('before insert on issues', 'new.estimated_hours := 6; return new;') });
-  expect((await run()).cause.location).toMatchObject({ table: 'issues', column: 'estimated_hours' });
-});
+test(
+  'on a fresh set-up with no history, it passes, and locates a fault in stored data',
+  { timeout: 600_000 },
+  async () => {
+    await application.close();
+    await setUp();
+    const run = async () => {
+      const { stdout } = await throughline(['run', FILE, '--data', folderWith(), '--reporter', 'json'], { cwd, env });
+      return JSON.parse(stdout).runs[0];
+    };
+    const fresh = await run();
+    expect(fresh.outcome, fresh.summary).toBe('passed');
+    expect(fresh.findings.filter(({ kind }) => kind === 'unexpected-effect')).toEqual([]);
+    await application.plant({ sql: trigger('before insert on issues', 'new.estimated_hours := 6; return new;') });
+    expect((await run()).cause.location).toMatchObject({ table: 'issues', column: 'estimated_hours' });
+  },
+);

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { trueLength } from '../../../../shared/outline.ts';
 import { LOOPBACK_ONLY } from '../../../support/loopback.ts';
 import { html, startPages } from '../../../support/pages.ts';
+import { IS_THOROUGH } from '../../../support/scale.ts';
 import { performStep } from '../../../support/step.ts';
 import { stagesPages } from './staging.ts';
 
@@ -48,6 +49,9 @@ export function behavesAsPageAgent(createAgent, device) {
     rmSync(world.dir, { recursive: true });
     vi.unstubAllEnvs();
   });
+
+  // These are judged above the driver, and every test on the phone starts a browser.
+  const describeJudged = describe.runIf(device === 'the browser' || IS_THOROUGH);
 
   describe('actions', () => {
     it("opens the system's url when the first step names no page, and moves through history", async () => {
@@ -220,7 +224,7 @@ export function behavesAsPageAgent(createAgent, device) {
     });
   });
 
-  describe('failures', () => {
+  describeJudged('failures', () => {
     it('lists the matches of a target that has several, without what was to be typed', async () => {
       const { error } = await run([{ goto: '/list' }, { fill: { text: 'Remove', value: 'hunter2' }, ...soon }]);
       expect(error.hint).toBe(
@@ -297,7 +301,7 @@ export function behavesAsPageAgent(createAgent, device) {
     });
   });
 
-  describe('checks that hold and show little', () => {
+  describeJudged('checks that hold and show little', () => {
     it('warns of a text that is only a part of a word or a number', async () => {
       const body = `<p>Unpaid</p><p>11 items</p><p>Unsent</p><p>Sent</p><p>ご注文完了しました</p>
         <button onclick="alert('Undone')">Unlock</button>`;
