@@ -56,3 +56,8 @@ export function callMatches(pattern: string, call: Pick<Call, 'method' | 'url' |
     sent.some((other) => alike(name, other[0]) && (value === '' || alike(value, other[1]))),
   );
 }
+
+/** By HTTP's own rules, a request with this method changes nothing. */
+export function isSafeMethod(method: string): boolean {
+  return ['GET', 'HEAD', 'OPTIONS'].includes(method);
+}

@@ -2,7 +2,9 @@
  * Where a test's steps begin, and what they are called. Both follow from the commands so far and from nothing later,
  * so a run that fails half way has the same ids as one that passes.
  */
+import { isSafeMethod } from '../../shared/call-pattern.ts';
 import { endpointOf } from '../../shared/endpoint.ts';
+import { unused } from '../../shared/text.ts';
 import { actionOf, isRequest } from './actions.ts';
 import type { Command, Recording, TestLayer } from './recording.ts';
 
@@ -33,7 +35,7 @@ export function methodOf({ params }: Pick<Command, 'params'>): string {
 }
 
 export function asksOnly(request: Command): boolean {
-  return ['GET', 'HEAD', 'OPTIONS'].includes(methodOf(request));
+  return isSafeMethod(methodOf(request));
 }
 
 /** `POST /api/login`, `/checkout`, or just `page` for a step that goes on where the page is. */
@@ -67,9 +69,6 @@ export class StepIds {
       .toLowerCase()
       .match(/[a-z][a-z\d]*/g);
     const stem = this.prefix + (words?.join('_').slice(0, LONGEST_ID) ?? (url ? 'home' : 'step'));
-    let id = stem;
-    for (let count = 2; this.#taken.has(id); count++) id = `${stem}_${count}`;
-    this.#taken.add(id);
-    return id;
+    return unused(stem, this.#taken);
   }
 }

@@ -11,11 +11,10 @@ import { escapeTemplate, resolve } from '../../hub/language/template.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { resolveUrl, type System } from '../../shared/system.ts';
-import { listOf } from '../../shared/text.ts';
+import { listOf, unused } from '../../shared/text.ts';
 import { tried } from '../../shared/tried.ts';
 import { parseUrl } from '../terminal/url.ts';
 import { under } from './compose/addresses.ts';
-import { unused } from './compose/names.ts';
 
 export interface Subject {
   /** With its `${…}` filled in. */

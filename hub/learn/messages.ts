@@ -3,6 +3,7 @@ import { groupBy } from '../../shared/group-by.ts';
 import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf, valueAt } from '../../shared/json.ts';
 import { marksIn } from '../../shared/masking/marks.ts';
 import { isMail, type Message, topicOf } from '../../shared/message.ts';
+import { unused } from '../../shared/text.ts';
 import { tried } from '../../shared/tried.ts';
 import { partnersAmong, traitsOf } from '../baseline/baseline.ts';
 import { isOperatorKey, resolvePattern } from '../language/pattern.ts';
@@ -77,7 +78,7 @@ export function learnMessageSteps(material: Material, taken: Set<string>, doubte
     const key = `${last.id} ${system} ${textOf(receive)}`;
     if (!counts[0] || new Set(counts).size > 1 || patterns.has(key)) return [];
     patterns.add(key);
-    const id = freeId(`${last.id.replace(/\W.*/, '')}_${isMail(content) ? 'mail' : wordOf(node)}`, ids);
+    const id = unused(`${last.id.replace(/\W.*/, '')}_${isMail(content) ? 'mail' : wordOf(node)}`, ids);
     const rest = patternOf(
       leaves.filter((leaf) => !named.includes(leaf) && !mark.includes(leaf)).slice(0, MOST_LEAVES),
     );
@@ -226,11 +227,4 @@ function wordOf({ group }: MessageNode): string {
       .match(/[a-z]{2,}/g)
       ?.at(-1) ?? 'message'
   );
-}
-
-function freeId(word: string, taken: Set<string>): string {
-  let id = word;
-  for (let number = 2; taken.has(id); number++) id = `${word}_${number}`;
-  taken.add(id);
-  return id;
 }

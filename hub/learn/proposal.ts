@@ -1,5 +1,6 @@
 /** The checks that a journey lacks, and that held in each of its passing runs. */
 import { isObject, type Json, type JsonObject, type Path, scalarsOf, textOf, valueAt } from '../../shared/json.ts';
+import { unused } from '../../shared/text.ts';
 import { failedChecks, type RunLog } from '../log/run-log.ts';
 import { learnCalls } from './calls.ts';
 import { learnFacts } from './facts.ts';
@@ -99,10 +100,7 @@ function newFacts(material: Material, existing: Json | undefined, doubts: Doubts
     const word =
       [name, `${step} ${name}`].map((one) => one.replace(/\W+/g, '_')).find((one, at) => at > 0 || !names.has(one)) ??
       name;
-    let free = word;
-    for (let number = 2; names.has(free); number++) free = `${word}_${number}`;
-    names.add(free);
-    facts[free] = fact;
+    facts[unused(word, names)] = fact;
   }
   return facts;
 }

@@ -1,5 +1,6 @@
 /** A run's HTTP calls, and what each one is. */
 import { jsonIn } from '../../shared/call-bodies.ts';
+import { isSafeMethod } from '../../shared/call-pattern.ts';
 import type { Injection } from '../../shared/fault.ts';
 import { valueAt } from '../../shared/json.ts';
 import type { Call } from '../../shared/observation.ts';
@@ -33,7 +34,7 @@ export function nameOf(call: Call): string {
 }
 
 export function isWrite({ method, operation, requestBody }: Call): boolean {
-  if (['GET', 'HEAD', 'OPTIONS'].includes(method)) return false;
+  if (isSafeMethod(method)) return false;
   const query = valueAt(jsonIn(requestBody), ['query']);
   if (typeof query === 'string' && query.includes('{')) return /\bmutation\b/.test(query);
   return !READING_OPERATION.test(operation ?? '');

@@ -1,4 +1,5 @@
 /** Which step set a message off. It may come long after the answer, when later writes have begun. */
+import { isSafeMethod } from '../../shared/call-pattern.ts';
 import { scalarsOf, textOf } from '../../shared/json.ts';
 import { isMail, type Message } from '../../shared/message.ts';
 import type { Observation } from '../../shared/observation.ts';
@@ -12,7 +13,7 @@ const MOST_TRIED = 500;
 
 /** Keeps the time from a step's first write to its last answer. */
 export function noteWriting(work: Work, seen: Observation): void {
-  const isCall = seen.kind === 'call' && seen.by !== 'service' && !['GET', 'HEAD', 'OPTIONS'].includes(seen.method);
+  const isCall = seen.kind === 'call' && seen.by !== 'service' && !isSafeMethod(seen.method);
   const times = isCall
     ? [seen.startedAt, seen.startedAt + seen.durationMs]
     : seen.kind === 'message' && seen.sent

@@ -1,4 +1,5 @@
 /** The rows that a write's own answers name, which shows them to be its doing where others write too. */
+import { isSafeMethod } from '../../shared/call-pattern.ts';
 import { type RowChange, tableWord, valuesOf } from '../../shared/footprint.ts';
 import { parseJson, scalarsOf, textOf } from '../../shared/json.ts';
 import type { Call } from '../../shared/observation.ts';
@@ -12,7 +13,7 @@ export type Mentions = Map<string, Set<string>>;
 export const ONE_OF_A_KIND = /^(?=.*\d)(?=.*[a-z])\S{10,}$|^[A-Z]{16}$/i;
 
 export function addMentions(mentions: Mentions, call: Call): void {
-  if (['GET', 'HEAD', 'OPTIONS'].includes(call.method) || call.by === 'asset') return;
+  if (isSafeMethod(call.method) || call.by === 'asset') return;
   const add = (value: string, name = ''): void =>
     void mentions.set(value, (mentions.get(value) ?? new Set()).add(name));
   const segmentsOf = (url = ''): string[] => url.replace(/(?:\.\w+)?(?:[?#].*)?$/, '').split('/');

@@ -1,9 +1,10 @@
 /** Which typed values are secrets, and what each is called. */
+import { unused } from '../../../shared/text.ts';
 import { holdsCardNumber, namesSecret } from '../../../agents/drivers/page/sensitive.ts';
 import type { Gesture } from '../../../agents/web/recorder/happening.ts';
 import type { Variables } from '../../../hub/journey/variables.ts';
 import { gestureOf, type Move } from './moves.ts';
-import { snake, unused } from './names.ts';
+import { snake } from './names.ts';
 
 export interface Secret {
   name: string;

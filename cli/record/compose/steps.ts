@@ -1,8 +1,9 @@
 /** Moves in steps: one for each page and each write, named for what it does. */
+import { unused } from '../../../shared/text.ts';
 import type { Request } from '../../../agents/web/recorder/happening.ts';
 import { isId } from '../../../agents/web/recorder/ids.ts';
 import { gestureOf, looks, type Move } from './moves.ts';
-import { snake, unused } from './names.ts';
+import { snake } from './names.ts';
 import { isPassword } from './secrets.ts';
 
 export interface Step {

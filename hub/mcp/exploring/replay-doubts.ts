@@ -1,4 +1,5 @@
 /** Why steps that worked while exploring might not work again. */
+import { isSafeMethod } from '../../../shared/call-pattern.ts';
 import { tableWord, valuesOf } from '../../../shared/footprint.ts';
 import { formatPath, type Json, parseJson, scalarsOf, textOf, valueAt } from '../../../shared/json.ts';
 import { listOf, show } from '../../../shared/text.ts';
@@ -255,7 +256,7 @@ function changed({ leaves }: Explored): string | undefined {
   if (rows.length > 0) return `wrote ${countRows(rows.slice(0, 5))}`;
   const sent = writers
     .flatMap((leaf) => lastSeen(leaf, 'call'))
-    .filter(({ method, status = 400 }) => !/^(GET|HEAD|OPTIONS)$/.test(method) && status < 400)
+    .filter(({ method, status = 400 }) => !isSafeMethod(method) && status < 400)
     .map(({ method, url }) => `${method} ${url.replace(/^\w+:\/\/[^/]*|\?.*/g, '')}`);
   if (sent.length > 0) return `sent ${listOf([...new Set(sent)], 'and', 3)}`;
   const blind = writers.some((leaf) => leaf.ended?.outcome === 'passed' && lastSeen(leaf, 'screen').length === 0);

@@ -1,5 +1,6 @@
 /** A browser's requests as `call` observations. */
 import type { Request, Response } from 'playwright';
+import { isSafeMethod } from '../../../../shared/call-pattern.ts';
 import type { Call, CallSummary } from '../../../../shared/observation.ts';
 import { operationSent } from '../../wire/rpc.ts';
 import { within } from '../waiting.ts';
@@ -76,7 +77,7 @@ export function isText(mediaType: string): boolean {
 }
 
 export function mayWrite({ method }: Call): boolean {
-  return !['GET', 'HEAD', 'OPTIONS'].includes(method);
+  return !isSafeMethod(method);
 }
 
 /** The server may yet act on it. */
