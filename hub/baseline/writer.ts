@@ -21,8 +21,8 @@ export function writerOf(step: StepLog, graph: Graph): CallNode | undefined {
 
 /** The call that should have left what a step lacks. Where its last action's writes all failed, the rows that it has are an earlier action's. */
 export function defaulterOf(step: StepLog, graph: Graph): CallNode | undefined {
-  const writes = graph.nodesOf(step, 'call').filter(({ ours, writes: isWrite }) => ours && isWrite);
-  const last = writes.filter(({ action }) => action === graph.triggerOf(step));
+  const trigger = graph.triggerOf(step);
+  const last = graph.nodesOf(step, 'call').filter(({ ours, writes, action }) => ours && writes && action === trigger);
   const failed = last.every(({ call }) => (call.status ?? 500) >= 400) ? last[0] : undefined;
   return failed ?? writerOf(step, graph);
 }

@@ -35,11 +35,12 @@ export function withSharedSession<Told extends { cause: Cause; summary: string }
 
 /** A sign-in page answers 200, and lacks whatever a `notSee` names, so a run can pass on it. */
 export function passedSignedOut(runLog: RunLog): Finding[] {
+  if (runLog.ended?.outcome !== 'passed') return [];
   const isLedAway = (step: StepLog): boolean =>
     lastSeen(step, 'call').some(({ responseHeaders }) => SIGN_IN.test(responseHeaders?.location ?? ''));
   const step = runLog.steps.find((one) => originOfSession(one, runLog) && isLedAway(one));
   const origin = step && originOfSession(step, runLog);
-  const refused = origin && runLog.ended?.outcome === 'passed' && refusalIn(step, new Graph(runLog));
+  const refused = origin && refusalIn(step, new Graph(runLog));
   if (!refused || !refused.to) return [];
   const message = `${nameOf(refused.call)} was redirected to a sign-in page, so the checks may have held there. ${notTaken(origin)}`;
   return [
