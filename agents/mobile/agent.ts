@@ -1,4 +1,4 @@
-/** The mobile agent: an Appium session for each run and actor, on an emulated phone or on the system's own device. */
+/** The mobile agent: a phone for each run and actor, emulated or the system's own device, through Appium. */
 import type { ClaimedStep, RunOptions } from '../../shared/protocol.ts';
 import type { System } from '../../shared/system.ts';
 import { actionsField } from '../drivers/page/actions.ts';
@@ -12,7 +12,8 @@ import { StepFailure } from '../kit/failure.ts';
 import { type AppiumServer, startAppium } from './appium-server.ts';
 import { w3cCapabilities } from './capabilities.ts';
 import { PhoneDriver } from './driver.ts';
-import { type Emulation, openEmulatedPhone } from './emulated-phone.ts';
+import type { Emulation } from './handset.ts';
+import { Handsets } from './handsets.ts';
 import { DEFAULT_DEVICE, mobileSettings, phoneKindOf } from './manifest.ts';
 import { setupFailure } from './setup-failure.ts';
 import { WebDriverSession } from './webdriver.ts';
@@ -38,10 +39,9 @@ export function createMobileAgent(): Agent {
     void appium.then(({ ended }) => ended).then(forget, forget);
     return appium;
   };
+  const handsets = new Handsets(server);
   const emulate = (emulation: Emulation): Promise<PhoneDriver> =>
-    openEmulatedPhone(server, emulation).catch((error: unknown) =>
-      Promise.reject(setupFailure(error, emulation.device)),
-    );
+    handsets.phone(emulation).catch((error: unknown) => Promise.reject(setupFailure(error, emulation.device)));
 
   return defineAgent({
     name: 'mobile',
@@ -81,6 +81,7 @@ export function createMobileAgent(): Agent {
       // Ending the server ends all its phones at once.
       await appium?.then(({ stop }) => stop()).catch(() => {});
       await Promise.all([emulated.release(), spares.close(), devices.release()]);
+      await handsets.close();
     },
   });
 }

@@ -21,9 +21,9 @@ import { platformOf } from './platforms.ts';
 import type { Surface } from './surface.ts';
 import { hasCode, PHONE, type WebDriverSession } from './webdriver.ts';
 
-/** The emulated phone comes with a view of its traffic, and a way to end its browser that no frozen page can hold up. */
+/** The emulated phone comes with a view of its traffic, a window that is not its own, and a way to end its context. */
 export type PhoneKind =
-  | { kind: 'emulated'; watch: Watch; quit: () => Promise<void> }
+  | { kind: 'emulated'; watch: Watch; otherWindow: string; quit: () => Promise<void> }
   | { kind: 'browser' | 'app'; appStorage: string[] };
 
 export class PhoneDriver implements Driver {
@@ -144,13 +144,14 @@ export class PhoneDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    if (this.#phone.kind === 'emulated') await this.#phone.quit();
     await this.#session.close();
+    if (this.#phone.kind === 'emulated') await this.#phone.quit();
   }
 
   #newPage(): PageSurface {
-    const local = this.#phone.kind === 'emulated';
+    const phone = this.#phone;
+    const place = phone.kind === 'emulated' ? { local: true, otherWindow: phone.otherWindow } : { local: false };
     const platform = platformOf(this.#session.capabilities).name;
-    return new PageSurface(this.#session, { testIdAttribute: this.#testIdAttribute, local, platform });
+    return new PageSurface(this.#session, { testIdAttribute: this.#testIdAttribute, platform, ...place });
   }
 }

@@ -35,6 +35,8 @@ export interface PageOptions {
   testIdAttribute: string;
   /** The browser runs on this machine, where it takes touch actions on elements and can read our files. */
   local: boolean;
+  /** A window of the session that is no pop-up. */
+  otherWindow?: string;
   /** Picks the variant of a target that has one for each platform, and the way to touch. */
   platform?: 'android' | 'ios';
 }
@@ -169,7 +171,8 @@ export class PageSurface implements Surface<Handle> {
     const current = await this.#inWindow(() => this.#session.get<string>('/window'));
     const known = [...this.#openers, current];
     const all = await this.#session.get<string[]>('/window/handles');
-    const handle = place === 'main' ? known[0] : all.findLast((each) => !known.includes(each));
+    const isPopup = (each: string): boolean => !known.includes(each) && each !== this.#options.otherWindow;
+    const handle = place === 'main' ? known[0] : all.findLast(isPopup);
     if (handle === undefined) throw new NotReady('No pop-up had opened');
     this.#openers = place === 'main' ? [] : known;
     await this.#toWindow(handle);

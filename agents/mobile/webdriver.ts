@@ -48,10 +48,11 @@ export class WebDriverSession {
   readonly #server: string;
   readonly #path: string;
   #pulse: NodeJS.Timeout | undefined;
+  #loan: 'open' | 'ended' | undefined;
 
-  private constructor(server: string, id: string, capabilities: Record<string, unknown>) {
+  private constructor(server: string, path: string, capabilities: Record<string, unknown>) {
     this.#server = server;
-    this.#path = `/session/${encodeURIComponent(id)}`;
+    this.#path = path;
     this.capabilities = capabilities;
   }
 
@@ -63,7 +64,15 @@ export class WebDriverSession {
       '/session',
       body,
     );
-    return new WebDriverSession(server, made.sessionId, { ...capabilities, ...made.capabilities });
+    const path = `/session/${encodeURIComponent(made.sessionId)}`;
+    return new WebDriverSession(server, path, { ...capabilities, ...made.capabilities });
+  }
+
+  /** Closing what this gives leaves the session open, and keeps an action that was given up on from the next borrower. */
+  lend(): WebDriverSession {
+    const lent = new WebDriverSession(this.#server, this.#path, this.capabilities);
+    lent.#loan = 'open';
+    return lent;
   }
 
   /** Asks something that changes nothing, whenever no command has gone out for this long. */
@@ -102,6 +111,7 @@ export class WebDriverSession {
   }
 
   async send<Value>(method: Method, path: string, body?: object): Promise<Value> {
+    if (this.#loan === 'ended') throw deviceLost(PHONE, 'it was closed');
     this.#pulse?.refresh();
     try {
       return await request<Value>(this.#server, method, this.#path + path, body);
@@ -117,7 +127,8 @@ export class WebDriverSession {
   async close(): Promise<void> {
     clearTimeout(this.#pulse);
     this.#pulse = undefined;
-    await request(this.#server, 'DELETE', this.#path, undefined, AbortSignal.timeout(CLOSE_MS)).catch(() => {});
+    if (this.#loan) this.#loan = 'ended';
+    else await request(this.#server, 'DELETE', this.#path, undefined, AbortSignal.timeout(CLOSE_MS)).catch(() => {});
   }
 }
 

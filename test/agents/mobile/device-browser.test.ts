@@ -2,7 +2,7 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { createMobileAgent } from '../../../agents/mobile/agent.ts';
 import { startAppium } from '../../../agents/mobile/appium-server.ts';
-import { chromiumCapabilities } from '../../../agents/mobile/emulated-phone.ts';
+import { chromiumCapabilities } from '../../../agents/mobile/handset.ts';
 import { LOOPBACK_ONLY } from '../../support/loopback.ts';
 import { html, startPages } from '../../support/pages.ts';
 import { performStep } from '../../support/step.ts';

@@ -7,6 +7,7 @@ import { LOOPBACK_ONLY } from '../../../support/loopback.ts';
 import { html, startPages } from '../../../support/pages.ts';
 import { IS_THOROUGH } from '../../../support/scale.ts';
 import { performStep } from '../../../support/step.ts';
+import { keepsRunsApart } from './isolation.ts';
 import { stagesPages } from './staging.ts';
 
 const soon = { timeout: '300ms' };
@@ -50,7 +51,7 @@ export function behavesAsPageAgent(createAgent, device) {
     vi.unstubAllEnvs();
   });
 
-  // These are judged above the driver, and every test on the phone starts a browser.
+  // These are judged above the driver, which is much slower on the phone.
   const describeJudged = describe.runIf(device === 'the browser' || IS_THOROUGH);
 
   describe('actions', () => {
@@ -486,6 +487,8 @@ export function behavesAsPageAgent(createAgent, device) {
     );
     const look = [{ goto: show }, { read: { id: 'p', as: 'held' } }];
     const cookie = (name, value) => ({ name, value, domain: '127.0.0.1', path: '/' });
+
+    keepsRunsApart({ world, run, pass });
 
     it("takes on other agents' changes between steps, and hands back the page's own", async () => {
       const { url } = world.site;
