@@ -60,6 +60,11 @@ export function chromiumArguments(detours?: Detours): string[] {
     '--disable-sync',
     '--disable-quic',
     `--disable-features=${[...ADDRESS_BAR_FEATURES, ...PLAYWRIGHT_FEATURES].join(',')}`,
+    // A context's first page goes on in the process of its blank one, and no spare process is started, to be thrown away.
+    // Contexts still share no process, and nor do sites.
+    '--renderer-process-limit=1',
+    // Those of the window around the page, which are drawn even when headless. A page's own are as they were.
+    '--animation-duration-scale=0',
     // WebRTC would otherwise go around the proxy that confines a page.
     '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
     ...added.filter(Boolean),
