@@ -6,6 +6,7 @@ import type { Detours } from '../drivers/page/tls/host-rules.ts';
 import { StepFailure } from '../kit/failure.ts';
 import { headlineOf } from '../drivers/page/playwright-errors.ts';
 import type { WebSettings } from './manifest.ts';
+import { teachStates } from './states.ts';
 
 type Engine = NonNullable<WebSettings['browser']>;
 
@@ -34,6 +35,7 @@ export class Browsers {
 async function launch(engine: Engine, headed: boolean, detours?: Detours): Promise<Browser> {
   const own = engine === 'chromium' ? { executablePath: requireChromium(), args: chromiumArguments(detours) } : {};
   const playwright = loadPlaywright();
+  await teachStates(playwright.selectors);
   try {
     // Ctrl-C must leave the browser running, for the run's `finally` steps. It ends by itself when this process does.
     const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };

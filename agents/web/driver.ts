@@ -23,7 +23,6 @@ import {
   unsupported,
 } from '../drivers/page/driver.ts';
 import { pageEyes, probeScript } from '../drivers/page/page-eyes.ts';
-import { statesOf } from '../drivers/page/probe/state.ts';
 import type { Target } from '../drivers/page/target.ts';
 import { within } from '../drivers/page/waiting.ts';
 import { Watch } from '../drivers/page/watch/watch.ts';
@@ -31,6 +30,7 @@ import { StepFailure } from '../kit/failure.ts';
 import { explain, headlineOf, PAGE_REPLACED } from '../drivers/page/playwright-errors.ts';
 import { locate } from './locators.ts';
 import { pick } from './pick.ts';
+import { statesFor } from './states.ts';
 
 /** How long the page that takes another's place has to load, before actions go on with their own waits. */
 const REPLACEMENT_MS = 5000;
@@ -107,12 +107,12 @@ export class BrowserDriver implements Driver<Locator> {
   find(target: Target, attribute?: string): Promise<Found<Locator>[]> {
     return this.#onElements(async () => {
       try {
-        const locator = await locate(this.#page, target, this.#testIdAttribute);
+        const located = await locate(this.#page, target, this.#testIdAttribute);
         const sight = { text: target.regex ? undefined : target.text };
-        const states = await locator.evaluateAll(statesOf, { attribute, sight });
+        const states = await statesFor(located, { attribute, sight });
         // A locator is worked out again when it is used, so it survives a page that redraws.
-        const shown = locator.filter({ visible: true });
-        return states.map((state, index) => ({ ...state, handle: state.visible ? shown : locator.nth(index) }));
+        const shown = located.place.filter({ visible: true });
+        return states.map((state, index) => ({ ...state, handle: state.visible ? shown : located.place.nth(index) }));
       } catch (error) {
         throw PAGE_REPLACED.test(messageOf(error)) ? new NotReady('is on a page that was still loading') : error;
       }

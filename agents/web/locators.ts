@@ -7,15 +7,23 @@ type Scope = Page | Locator | FrameLocator;
 
 const CUSTOM_ELEMENTS = 'xpath=.//*[contains(name(), "-")]';
 
-export async function locate(page: Page, target: Target, testIdAttribute: string): Promise<Locator> {
-  const scope = target.in ? await enter(await locate(page, target.in, testIdAttribute)) : page;
+export interface Located<Place = Locator> {
+  place: Place;
+  isInFrame: boolean;
+}
+
+export async function locate(page: Page, target: Target, testIdAttribute: string): Promise<Located> {
+  const { place: scope, isInFrame } = target.in
+    ? await enter(await locate(page, target.in, testIdAttribute))
+    : { place: page, isInFrame: false };
   const { text, exact, nth } = target;
   let locator = locatorIn(scope, target, testIdAttribute);
   if (text !== undefined) {
     const hasText = exact ? wholeText(text) : wordsOf(target, text);
     locator = locatorOf(target).by === 'text' ? locator.or(hostsOf(hasText, scope, page)) : locator.filter({ hasText });
   }
-  return nth === undefined ? locator : locator.nth(nth < -1 ? (await locator.count()) + nth : nth);
+  if (nth !== undefined) locator = locator.nth(nth < -1 ? (await locator.count()) + nth : nth);
+  return { place: locator, isInFrame };
 }
 
 /** Playwright finds no text that stands in a shadow root by itself, with no element around it. */
@@ -24,9 +32,9 @@ function hostsOf(hasText: string | RegExp, scope: Scope, page: Page): Locator {
 }
 
 /** A journey names an iframe like any other scope, so only the page can tell which it is. */
-async function enter(scope: Locator): Promise<Scope> {
-  const isFrame = await scope.evaluateAll((elements) => elements.some((element) => element.matches('iframe, frame')));
-  return isFrame ? scope.filter({ visible: true }).first().contentFrame() : scope;
+async function enter(scope: Located): Promise<Located<Scope>> {
+  if ((await scope.place.locator(':scope:is(iframe, frame)').count()) === 0) return scope;
+  return { place: scope.place.filter({ visible: true }).first().contentFrame(), isInFrame: true };
 }
 
 function locatorIn(scope: Scope, target: Target, testIdAttribute: string): Locator {

@@ -23,6 +23,23 @@ describe('in the browser alone', () => {
     ]);
   });
 
+  it("reads elements whatever the page's scripts have replaced, and whatever a target's words are", async () => {
+    const words = `"a" >> b' \\ \`c`;
+    const body = `<p title="1">${words}</p><p title="2" hidden>${words}</p>
+      <script>getComputedStyle = Element.prototype.getBoundingClientRect = Element.prototype.matches = null</script>`;
+    const { result } = await pass([
+      { goto: html(body) },
+      { see: { text: words, count: 1, in: { css: 'body' } } },
+      { read: { xpath: '//p', attribute: 'title', as: 'hint' } },
+    ]);
+    expect(result.hint).toBe('1');
+  });
+
+  it('finds nothing in a frame that is hidden', async () => {
+    const body = '<p>Outside</p><iframe hidden srcdoc="<p>Inside</p>"></iframe>';
+    await pass([{ goto: html(body) }, { see: 'Outside' }, { notSee: { text: 'Inside', in: { css: 'iframe' } } }]);
+  });
+
   // The phone runs the same code in the page, and each case waits for the text to appear.
   it('knows the ways to hide a text', async () => {
     const ways = {
