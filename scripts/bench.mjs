@@ -13,5 +13,6 @@ await build({
   packages: 'external',
   platform: 'node',
   format: 'esm',
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
 process.exitCode = spawnSync(process.execPath, ['--expose-gc', outfile, ...args], { stdio: 'inherit' }).status ?? 1;

@@ -49,9 +49,9 @@ function regExp(pattern: string): RegExp {
   return reading;
 }
 
-/** Few journeys have a schema, so Ajv is loaded only for those that do. */
+/** Few journeys have a schema, so Ajv starts only for those that do. A plain `require` keeps it in the bundle. */
 export function newValidator(draft: Draft, options: Options): Ajv {
-  const Validator = load(draft === '7' ? 'ajv' : 'ajv/dist/2020') as typeof Ajv;
+  const Validator = (draft === '7' ? require('ajv') : require('ajv/dist/2020')) as typeof Ajv;
   const ajv = new Validator({
     allErrors: true,
     strict: false,
@@ -61,7 +61,7 @@ export function newValidator(draft: Draft, options: Options): Ajv {
     code: { regExp: Object.assign(regExp, { code: 'regExp' }), optimize: false },
     ...options,
   });
-  (load('ajv-formats') as (instance: Ajv) => void)(ajv);
+  (require('ajv-formats') as (instance: Ajv) => void)(ajv);
   compareExactly(ajv);
   return ajv;
 }
