@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { noticesFor } from './notices.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -88,10 +88,19 @@ if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stamp) {
     entryPoints: { playwright: 'cli/playwright/index.ts', 'playwright-reporter': 'cli/playwright/reporter.ts' },
   });
   // `NAME.page.ts` runs inside a page under test, as a script that declares one variable, NAME.
+  const forPage = { bundle: true, minify: true, format: 'iife', target: 'es2022', logLevel: 'warning' };
   for (const file of sources.filter((source) => source.endsWith('.page.ts'))) {
     const name = basename(file, '.page.ts');
-    const script = { bundle: true, minify: true, format: 'iife', globalName: name, target: 'es2022' };
-    await build({ entryPoints: [file], outfile: `dist/${name}.js`, ...script, logLevel: 'warning' });
+    await build({ ...forPage, entryPoints: [file], outfile: `dist/${name}.js`, globalName: name });
+  }
+  // `NAME.calls.ts` is the same, but is sent with each call, so each export is a script with only what it needs.
+  for (const file of sources.filter((source) => source.endsWith('.calls.ts'))) {
+    const name = basename(file, '.calls.ts');
+    const { metafile } = await esbuild.build({ entryPoints: [file], format: 'esm', write: false, metafile: true });
+    for (const call of Object.values(metafile.outputs)[0].exports) {
+      const stdin = { contents: `export { ${call} } from './${basename(file)}';`, resolveDir: dirname(file) };
+      await build({ ...forPage, stdin, outfile: `dist/${name}/${call}.js`, globalName: name });
+    }
   }
   // `NAME.ui.tsx` is a page of our own: a script, and the style sheet that it imports.
   await build({

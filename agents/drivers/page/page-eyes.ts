@@ -2,19 +2,17 @@
 import { readFileSync } from 'node:fs';
 import { builtEntry } from '../../../shared/package.ts';
 import type { Eyes, Landmark } from './driver.ts';
-import type * as probe from './probe/probe.page.ts';
-import { read } from './probe/read.ts';
+import type * as probe from './probe/probe.calls.ts';
 import { joinFrames } from './snapshot.ts';
 
 export type Probe = typeof probe;
 
-let source: string | undefined;
+const sources: Partial<Record<keyof Probe, string>> = {};
 
 /** The body of a function that calls the probe with its own arguments. */
 export function probeScript(name: keyof Probe): string {
-  if (name === 'read') return `return (${read.toString()})();`;
-  source ??= readFileSync(builtEntry('probe'), 'utf8');
-  return `${source}\nreturn probe.${name}(...arguments);`;
+  sources[name] ??= readFileSync(builtEntry(`probe/${name}`), 'utf8');
+  return `${sources[name]}\nreturn probe.${name}(...arguments);`;
 }
 
 export interface PageAccess {
