@@ -3,6 +3,7 @@ import { isObject, type Path, scalarsOf } from '../../shared/json.ts';
 import { suggest } from '../../shared/text.ts';
 import { tried } from '../../shared/tried.ts';
 import { parseExpression, type Reference } from '../language/expression.ts';
+import { argumentProblems } from '../language/fixed-arguments.ts';
 import { parseTemplate } from '../language/template.ts';
 import type { SetupFile } from './setup.ts';
 import type { SourcePart } from './source.ts';
@@ -74,6 +75,8 @@ export class References {
           ? 'Here the expression stands bare, without ${ }.'
           : 'Correct it; text within an expression takes quotes.',
       );
+    for (const message of expression.ast ? argumentProblems(expression.ast) : [])
+      part.warn('bad-argument', message, 'Correct it, or the run will fail when it gets here.');
     for (const reference of expression.references)
       this.#check(reference, expression.plain, part, { ...this.#names, ...more });
   }

@@ -1,6 +1,7 @@
 /** The time of a step, and what journeys do with one: move it along the calendar, and write it out. */
 import type { Environment } from '@marcbachmann/cel-js';
 import { listOf, show } from '../../shared/text.ts';
+import { type Amount, wholeOf } from './cel-numbers.ts';
 import { onClock, Timestamp } from './cel-time.ts';
 import { EvaluationError } from './evaluation-error.ts';
 import { momentFor } from './moment.ts';
@@ -31,7 +32,9 @@ function startedAt(step: string): Timestamp {
 }
 
 /** A day later is the same time on the zone's clocks, and a month after 31 January is February's last day. */
-function add(time: Timestamp, count: bigint, units: string, zone?: string): Timestamp {
+function add(time: Timestamp, given: bigint | Amount, units: string, zone?: string): Timestamp {
+  const count = wholeOf(given);
+  if (count === undefined) throw new EvaluationError('add() counts in whole numbers; for a part, use a smaller unit.');
   const unit = units.replace(/s$/, '');
   if (Object.hasOwn(FIXED_MS, unit))
     return new Timestamp(time.nanos + count * BigInt(FIXED_MS[unit] ?? 0) * NANOS_IN_MS);
@@ -95,8 +98,8 @@ export function registerClock(environment: Environment): void {
     .registerFunction(`startedAt(string): ${time}`, startedAt)
     .registerFunction(`millis(${time}): int`, (value: Timestamp) => BigInt(msOf(value)));
   for (const zone of ['', ', string']) {
-    environment
-      .registerFunction(`${time}.add(int, string${zone}): ${time}`, add)
-      .registerFunction(`${time}.format(string${zone}): string`, format);
+    for (const count of ['int', 'decimal'])
+      environment.registerFunction(`${time}.add(${count}, string${zone}): ${time}`, add);
+    environment.registerFunction(`${time}.format(string${zone}): string`, format);
   }
 }

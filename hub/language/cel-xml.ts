@@ -35,6 +35,16 @@ function documentOf(text: string): Document {
   return document;
 }
 
+function unusable(path: string, problem: string | undefined): string {
+  return `The XPath ${show(path)} cannot be used: ${problem}.`;
+}
+
+/** Why a path would fail on any document. */
+export function xpathProblem(path: string): string | undefined {
+  const { problem } = tried(() => (requireCached('xpath') as XPath).parse(path));
+  return problem && unusable(path, problem);
+}
+
 /** A list for a path to nodes, and a value for one that counts, compares or makes a text. */
 function select(text: string, path: string, prefixes: Json): Json {
   const node = documentOf(text);
@@ -49,7 +59,7 @@ function select(text: string, path: string, prefixes: Json): Json {
     matchInAnyNamespace(parsed.expression);
     return parsed.evaluate({ node, namespaces });
   });
-  if (!found) throw new EvaluationError(`The XPath ${show(path)} cannot be used: ${problem}.`);
+  if (!found) throw new EvaluationError(unusable(path, problem));
   if ('toArray' in found) return found.toArray().map(valueOf);
   if ('str' in found) return found.str;
   if ('b' in found) return found.b;
