@@ -156,6 +156,11 @@ export function deviceLost(device: string, reason: string): StepFailure {
 
 /** What a browser's network error means for the step that opened `address`. */
 export function navigationFailure(address: string, given: string): StepFailure {
+  if (given.includes('Download is starting')) {
+    return new StepFailure('journey', `${address} is a file to download, and no page.`, {
+      hint: 'Use `download` on the link to it, or ask for it in an `api` step.',
+    });
+  }
   const reason = (/CONNECTION|EMPTY_RESPONSE|SOCKET/.test(given) && relayProblemOf(address)) || given;
   const kind = /TOO_MANY_REDIRECTS/.test(reason) ? 'system' : 'unreachable';
   const hint = hintFor(reason);

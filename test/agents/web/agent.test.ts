@@ -5,7 +5,7 @@ import { recordingServer } from '../../support/server.ts';
 import { performStep } from '../../support/step.ts';
 import { behavesAsPageAgent } from '../drivers/page/behaviour.ts';
 
-const { world, pass, warnings } = behavesAsPageAgent(createWebAgent, 'the browser');
+const { world, run, pass, warnings } = behavesAsPageAgent(createWebAgent, 'the browser');
 
 describe('in the browser alone', () => {
   it('has a mouse, and uploads through a button', async () => {
@@ -33,6 +33,13 @@ describe('in the browser alone', () => {
       { read: { xpath: '//p', attribute: 'title', as: 'hint' } },
     ]);
     expect(result.hint).toBe('1');
+  });
+
+  it('does not take a download for a system that is down', async () => {
+    const server = await recordingServer({ '/rows.csv': [200, { 'content-disposition': 'attachment' }, 'a,b'] });
+    onTestFinished(server.close);
+    const { error } = await run([{ goto: `${server.url}/rows.csv` }]);
+    expect(error).toMatchObject({ kind: 'journey', hint: expect.stringContaining('`download`') });
   });
 
   it('finds nothing in a frame that is hidden', async () => {
