@@ -5,6 +5,7 @@
 import type { Browser, BrowserContext } from 'playwright';
 import type { JsonObject } from '../../shared/json.ts';
 import { chromiumArguments, findChromedriver, loadPlaywright, requireChromium } from '../drivers/page/browser.ts';
+import { emptyClipboard } from '../drivers/page/clipboard.ts';
 import type { Network } from '../drivers/page/network.ts';
 import { within } from '../drivers/page/waiting.ts';
 import { Watch } from '../drivers/page/watch/watch.ts';
@@ -59,13 +60,14 @@ export class Handset {
 
   /** `free` is called once the phone has been closed, if the handset is fit for another. If this fails, it is not. */
   async phone(free: () => void): Promise<PhoneDriver> {
-    const { locale, timezone, testIdAttribute } = this.#emulation;
+    const { locale, timezone, headed, testIdAttribute } = this.#emulation;
     const session = this.#session.lend();
     try {
       const context = await this.#browser.newContext({ viewport: null });
       // With no listener, Playwright would dismiss dialogs before WebDriver could answer them.
       context.on('dialog', () => {});
-      await context.newPage();
+      const page = await context.newPage();
+      if (!headed) await emptyClipboard(page);
       const handles = await session.get<string[]>('/window/handles');
       await session.post('/window', { handle: handles.find((handle) => handle !== this.#home) });
       const override = (cmd: string, params: object): Promise<void> =>

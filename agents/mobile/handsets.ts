@@ -14,11 +14,11 @@ export class Handsets {
     this.#server = server;
   }
 
-  /** An idle handset that has died is replaced. */
+  /** Takes the handset that was idle last, so that any beyond the need expire. One that has died is replaced. */
   async phone(emulation: Emulation): Promise<PhoneDriver> {
     const key = JSON.stringify(emulation);
     const phoneOn = (handset: Handset): Promise<PhoneDriver> => handset.phone(() => this.#keep(handset, key));
-    const [idle] = [...this.#idle].find(([, kept]) => kept.key === key) ?? [];
+    const [idle] = [...this.#idle].findLast(([, kept]) => kept.key === key) ?? [];
     const phone = idle && (await phoneOn(this.#take(idle)).catch(() => undefined));
     return phone ?? phoneOn(await Handset.start(this.#server, emulation));
   }

@@ -35,20 +35,30 @@ export function createWebAgent(): Agent {
     return new BrowserDriver(await (await browser.newContext(context)).newPage(), testIdAttribute);
   };
 
+  const take = async (profile: Profile): Promise<BrowserDriver> => {
+    // Another run or actor may be about to paste.
+    const ownsClipboard = drivers.isEmpty && !profile.headed;
+    const driver = await spares.take(
+      profile,
+      () => open(profile),
+      async (spare) => !spare.isLost(),
+    );
+    // A browser that cannot do this fails again in the step, which can report it.
+    if (ownsClipboard) await driver.emptyClipboard().catch(() => {});
+    return driver;
+  };
+
   return defineAgent({
     name: 'web',
     layer: { name: 'web', input: actionsField },
     async perform(step) {
       const profile = await profileOf(step.system, step.options, step.confinement);
-      const take = (): Promise<BrowserDriver> =>
-        spares.take(
-          profile,
-          () => open(profile),
-          async (spare) => !spare.isLost(),
-        );
-      return drivers.perform(step, settingsOf(webSettings, step.system), profile, take).finally(() => {
-        if (step.options.more) spares.prepare(profile, () => open(profile)).catch(() => {});
-      });
+      const settings = settingsOf(webSettings, step.system);
+      return drivers
+        .perform(step, settings, profile, () => take(profile))
+        .finally(() => {
+          if (step.options.more) spares.prepare(profile, () => open(profile)).catch(() => {});
+        });
     },
     async warm(systems, options) {
       const system = systems.find(({ settings }) => webManifest.system?.fits(settings));

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { BrowserContext, Frame, Locator, Page } from 'playwright';
 import { messageOf } from '../../shared/text.ts';
 import type { Arguments, Direction } from '../drivers/page/actions.ts';
+import { emptyClipboard } from '../drivers/page/clipboard.ts';
 import { Dialogs } from '../drivers/page/dialogs.ts';
 import {
   assertWebAddress,
@@ -187,6 +188,10 @@ export class BrowserDriver implements Driver<Locator> {
 
   pick(secrets: string[]): Promise<Target> {
     return this.#alive(() => pick(this.#page, this.#testIdAttribute, secrets, this.#signal));
+  }
+
+  emptyClipboard(): Promise<void> {
+    return this.#alive(() => emptyClipboard(this.#page));
   }
 
   close(): Promise<void> {

@@ -154,6 +154,8 @@ export function deviceLost(device: string, reason: string): StepFailure {
   });
 }
 
+export const CHALLENGED = /INVALID_AUTH_CREDENTIALS/;
+
 /** What a browser's network error means for the step that opened `address`. */
 export function navigationFailure(address: string, given: string): StepFailure {
   if (given.includes('Download is starting')) {
@@ -162,7 +164,7 @@ export function navigationFailure(address: string, given: string): StepFailure {
     });
   }
   const reason = (/CONNECTION|EMPTY_RESPONSE|SOCKET/.test(given) && relayProblemOf(address)) || given;
-  const kind = /TOO_MANY_REDIRECTS/.test(reason) ? 'system' : 'unreachable';
+  const kind = /TOO_MANY_REDIRECTS/.test(reason) || CHALLENGED.test(reason) ? 'system' : 'unreachable';
   const hint = hintFor(reason);
   return new StepFailure(kind, `Could not open ${address}: ${reason}.`, { hint, details: { url: address } });
 }
@@ -170,7 +172,7 @@ export function navigationFailure(address: string, given: string): StepFailure {
 function hintFor(reason: string): string {
   if (/cert|SSL/i.test(reason))
     return "Check the system's `tls`: `ca` for a private authority, `cert` and `key` for a client certificate, or `insecure: true`.";
-  if (reason.includes('INVALID_AUTH_CREDENTIALS'))
+  if (CHALLENGED.test(reason))
     return "It asks for a password: set the system's `auth.basic`, or its `auth.digest`, which needs any `proxy` to have no password.";
   return "Check that the system is running, and the system's `url`.";
 }

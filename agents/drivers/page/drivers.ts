@@ -17,6 +17,10 @@ export class Drivers {
   readonly #held = new Map<string, Held>();
   readonly #closing = new Set<Promise<void>>();
 
+  get isEmpty(): boolean {
+    return this.#held.size === 0;
+  }
+
   /** Systems with the same `profile` share a driver; `open` makes one when the actor has none. */
   async perform(
     step: PageStep,

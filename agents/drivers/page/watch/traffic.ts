@@ -7,7 +7,7 @@ import { checkContract } from '../../http/contract.ts';
 import { isRedirect, newChain, recorded, type SentBody } from '../../wire/record.ts';
 import { rpcErrorOf } from '../../wire/rpc.ts';
 import { signInEvidence } from '../../http/sign-in.ts';
-import type { PageStep, StepTraffic } from '../driver.ts';
+import { CHALLENGED, type PageStep, type StepTraffic } from '../driver.ts';
 import { relayProblemOf } from '../tls/problems.ts';
 import { within } from '../waiting.ts';
 import { bodyOf, failureOf, headersOf, isText, isWorkerScript, mayWrite, SETTLE_MS, startOf } from './calls.ts';
@@ -142,7 +142,10 @@ export class Traffic implements StepTraffic {
     const { responseEnd, responseStart } = request.timing();
     const measured = error ? -1 : Math.max(responseEnd, responseStart);
     call.durationMs = Math.round(measured >= 0 ? measured : Date.now() - call.startedAt);
-    const failure = error ? failureOf(error) : 'pending';
+    // With no one to ask for a password, Chromium drops the answer that wanted one. Behind a proxy it may be a 407.
+    const isChallenged = CHALLENGED.test(error ?? '') && this.#notebook.step?.system?.settings.proxy === undefined;
+    if (isChallenged) call.status ??= 401;
+    const failure = error && !isChallenged ? failureOf(error) : 'pending';
     // Once the answer is there, a page that stops reading, or a stream that stays open, has not failed.
     if (call.status === undefined || (failure !== 'pending' && failure !== 'aborted')) {
       const unrelayed = failure === 'reset' && call.status === undefined ? relayProblemOf(call.url) : undefined;

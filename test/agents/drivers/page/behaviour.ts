@@ -1,11 +1,12 @@
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { trueLength } from '../../../../shared/outline.ts';
 import { LOOPBACK_ONLY } from '../../../support/loopback.ts';
 import { html, startPages } from '../../../support/pages.ts';
 import { IS_THOROUGH } from '../../../support/scale.ts';
+import { recordingServer } from '../../../support/server.ts';
 import { performStep } from '../../../support/step.ts';
 import { keepsRunsApart } from './isolation.ts';
 import { stagesPages } from './staging.ts';
@@ -435,6 +436,13 @@ export function behavesAsPageAgent(createAgent, device) {
         expect.objectContaining({ level: 'warning', text: 'About to fail' }),
       );
       expect(kinds(done, 'page-error')).toMatchObject([{ message: 'ReferenceError: missing is not defined' }]);
+    });
+
+    it('records a demand for a password as the 401 that it is', async () => {
+      const door = await recordingServer({ '/': [401, { 'www-authenticate': 'Basic realm="staff"' }, 'Denied'] });
+      onTestFinished(door.close);
+      const call = callTo(await run([{ goto: door.url }]), '/');
+      expect([call.status, call.failure]).toEqual([401, undefined]);
     });
 
     it('says that a write which the page gave up on is unsettled', async () => {
