@@ -8,6 +8,12 @@ const MOCKED = [
   'test/agents/kit/run-agent.test.ts',
 ];
 
+/** The end-to-end tests that take most of the time, which `npm test` leaves to `npm run test:long`. */
+const LONG = [
+  'test/e2e/{resilience,races,survival,processes}.test.ts',
+  'test/e2e/{playwright,messages,learn,record,mcp-explore,dashboard,dashboard-actions}.test.ts',
+];
+
 export default defineConfig(({ mode }) => {
   const common = {
     testTimeout: 120_000,
@@ -37,7 +43,8 @@ export default defineConfig(({ mode }) => {
           },
         },
         { test: { name: 'mocked', include: MOCKED, ...common } },
-        { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...sharing } },
+        { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], exclude: LONG, ...sharing } },
+        { test: { name: 'long', include: LONG, ...sharing } },
         { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...common, hookTimeout: 600_000 } },
       ],
     },
