@@ -13,4 +13,9 @@ async function exit(code: number): Promise<void> {
 guardOutput();
 // Node would print the exception as it is, secrets and all.
 process.on('uncaughtException', (error) => void crashed(error).then(exit));
+// Node would exit with 0, whatever the runs had come to.
+process.once(
+  'beforeExit',
+  () => void crashed(new Error('It was waiting for something that cannot happen.')).then(exit),
+);
 void main(process.argv).then(exit);

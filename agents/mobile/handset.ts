@@ -6,6 +6,7 @@ import type { Browser, BrowserContext } from 'playwright';
 import type { JsonObject } from '../../shared/json.ts';
 import { chromiumArguments, findChromedriver, loadPlaywright, requireChromium } from '../drivers/page/browser.ts';
 import { emptyClipboard } from '../drivers/page/clipboard.ts';
+import { freshPage } from '../drivers/page/fresh-page.ts';
 import type { Network } from '../drivers/page/network.ts';
 import { within } from '../drivers/page/waiting.ts';
 import { Watch } from '../drivers/page/watch/watch.ts';
@@ -63,10 +64,10 @@ export class Handset {
     const { locale, timezone, headed, testIdAttribute } = this.#emulation;
     const session = this.#session.lend();
     try {
-      const context = await this.#browser.newContext({ viewport: null });
+      const page = await freshPage(this.#browser, { viewport: null });
+      const context = page.context();
       // With no listener, Playwright would dismiss dialogs before WebDriver could answer them.
       context.on('dialog', () => {});
-      const page = await context.newPage();
       if (!headed) await emptyClipboard(page);
       const handles = await session.get<string[]>('/window/handles');
       await session.post('/window', { handle: handles.find((handle) => handle !== this.#home) });

@@ -4,6 +4,7 @@ import type { ClaimedStep, RunOptions } from '../../shared/protocol.ts';
 import type { System } from '../../shared/system.ts';
 import { actionsField } from '../drivers/page/actions.ts';
 import { Drivers } from '../drivers/page/drivers.ts';
+import { freshPage } from '../drivers/page/fresh-page.ts';
 import { networkOf } from '../drivers/page/network.ts';
 import { DEFAULT_TEST_ID, settingsOf } from '../drivers/page/settings.ts';
 import { Spares } from '../drivers/page/spares.ts';
@@ -32,7 +33,7 @@ export function createWebAgent(): Agent {
   const open = async ({ engine, headed, testIdAttribute, detours, context }: Profile): Promise<BrowserDriver> => {
     if (closed) throw new StepFailure('lost', 'The agent was stopped.');
     const browser = await browsers.get(engine, headed, detours);
-    return new BrowserDriver(await (await browser.newContext(context)).newPage(), testIdAttribute);
+    return new BrowserDriver(await freshPage(browser, context), testIdAttribute);
   };
 
   const take = async (profile: Profile): Promise<BrowserDriver> => {

@@ -80,6 +80,12 @@ it('passes a step that polls a system which comes up late, however often it was 
   expect((await run.ended.finally(late.close)).code).toBe(0);
 });
 
+it('does not exit with 0 when it is left waiting for what cannot happen', async () => {
+  const cwd = folderWith({ 'a.journey.mjs': 'await new Promise(() => {});' });
+  const { code, stderr } = await throughline(['run', 'a.journey.mjs'], { cwd });
+  expect([code, stderr]).toEqual([3, expect.stringContaining('cannot happen')]);
+});
+
 it("masks an exception that nothing catches, and does not call it a journey's failure", async () => {
   const app = 'export default () => setImmediate(() => { throw new Error(`No ${process.env.KEY}`); });';
   const step = { id: 'a', api: { get: '/', query: { q: '${secrets.KEY}' } } };
