@@ -289,6 +289,8 @@ export class PageSurface implements Surface<Handle> {
       if (/is not a valid (selector|XPath)/.test(message)) {
         throw new StepFailure('journey', `${message.replace(/^.*(?='[^]*' is not a valid)/, '')}.`);
       }
+      if (message.includes('is not a node set'))
+        throw new StepFailure('journey', 'The XPath gives a value, not elements.');
       const replaced =
         hasCode(error, ...REPLACED, 'timeout') ||
         (hasCode(error, 'javascript error', 'unknown error', 'aborted by navigation') && UNLOADED.test(message));

@@ -3,10 +3,11 @@ import { show } from '../../../shared/text.ts';
 import type { Action, ActionName } from './actions.ts';
 import { type Driver, type Found, NotReady, type PageStep } from './driver.ts';
 import { regexOf } from './regex.ts';
-import { describeTarget, type Target } from './target.ts';
+import { describeTarget, locatorOf, type Target } from './target.ts';
 import { type Deed, wasTurnedAway } from './turned-away.ts';
+import { whyUnmatchable } from './unmatchable.ts';
 import { Wait } from './waiting.ts';
-import { isBlank, longerWord } from './words.ts';
+import { isBlank, longerWord, tidy } from './words.ts';
 
 /** A script may put a part in the page first, and fade it in a moment later. */
 const APPEAR_MS = 1000;
@@ -63,13 +64,15 @@ export class Doubts {
     const emptiness = this.#recognised ? undefined : await this.#ask(() => this.#driver.eyes.emptiness());
     if (emptiness?.errorPage) this.#onErrorPage.push(`${words}, but ${emptiness.reason}.`);
     else if (emptiness) this.#raise(`${words}, but ${emptiness.reason}.`, SEE_FIRST);
-    const scope = emptiness ? undefined : target.in;
-    if (scope && (await this.#ask(() => this.#driver.find(scope)))?.length === 0) {
+    const unmatchable = whyUnmatchable(target);
+    if (unmatchable) this.#raise(`${words}, but ${unmatchable.message}.`, unmatchable.fix);
+    if (await this.#ask(() => this.#isOnScreen(target))) {
       this.#raise(
-        `${words}, but so was the ${describeTarget(scope)}: there was nothing to look in.`,
-        'Correct `in`; or, if that part should be gone, name it in the `notSee` itself.',
+        `${words}, but the screen shows those words, in a frame or across several elements.`,
+        'Name the frame with `in`, or use words that stand together in one element.',
       );
     }
+    if (target.in && !emptiness) await this.#lookedIn(target.in, words);
   }
 
   /** A dialog that showed `shown` passed for one that says `wanted`. */
@@ -106,6 +109,33 @@ export class Doubts {
       );
     }
     for (const [message, fix] of this.#raised) this.#step.warn(message, fix);
+  }
+
+  async #lookedIn(scope: Target, absence: string): Promise<void> {
+    const parts = await this.#ask(() => this.#driver.find(scope));
+    if (parts?.length === 0) {
+      this.#raise(
+        `${absence}, but so was the ${describeTarget(scope)}: there was nothing to look in.`,
+        'Correct `in`; or, if that part should be gone, name it in the `notSee` itself.',
+      );
+    }
+    const shown = parts?.filter(({ visible }) => visible) ?? [];
+    if (shown.length > 1 && shown.some(({ isFrame }) => isFrame)) {
+      this.#raise(
+        `${absence}, but \`in\` has ${shown.length} matches, and only one frame is looked in.`,
+        'Narrow `in` to one frame.',
+      );
+    }
+  }
+
+  /** Text is matched as the markup has it, and in one document. A person reads it as it is drawn. */
+  async #isOnScreen(target: Target): Promise<boolean> {
+    const { by, value } = locatorOf(target);
+    if (by !== 'text' || target.in || target.exact || target.regex || target.nth !== undefined) return false;
+    const { text = '' } = (await this.#driver.eyes.read?.()) ?? {};
+    if (!tidy(text).toLowerCase().includes(tidy(value).toLowerCase()) || longerWord(value, text)) return false;
+    // A list's options are hidden matches, and yet a part of the page's text.
+    return (await this.#driver.find(target)).length === 0;
   }
 
   #raise(message: string, fix: string): void {

@@ -26,6 +26,7 @@ export interface ElementState {
   field?: { name: string | null; holds: string | string[] | null } | null;
   /** It is marked as a field for a password or a card. */
   secret?: boolean;
+  isFrame?: boolean;
   /** The attribute that was asked for. */
   attribute?: string | null;
 }

@@ -19,7 +19,7 @@ const OBSTACLES: [RegExp, string][] = [
 ];
 
 const JOURNEY_FAULTS =
-  /while parsing (?:css )?selector|is not a valid (?:selector|XPath)|Unknown key|Unknown engine|Non-multiple file input/;
+  /while parsing (?:css )?selector|is not a valid (?:selector|XPath)|is not a node set|Unknown key|Unknown engine|Non-multiple file input/;
 
 export const PAGE_REPLACED =
   /context was destroyed|[Ff]rame (?:was|got|has been) detached|Failed to find frame|has been closed/;

@@ -90,7 +90,9 @@ export function statesOf(elements: Element[], { attribute, sight }: Asked): Elem
       return plain(holder.value).includes(text) ? null : 'is what a field held before it was changed';
     const drawn = (node: Node): string => {
       if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
-      return getComputedStyle(node).display === 'none' ? '' : [...node.childNodes].map(drawn).join('');
+      if (getComputedStyle(node).display === 'none') return '';
+      const parts = node.matches('details:not([open])') ? node.querySelectorAll(':scope > summary') : node.childNodes;
+      return [...parts].map(drawn).join('');
     };
     return plain(drawn(holder)).includes(text) ? null : 'is partly in a hidden part';
   };
@@ -134,6 +136,7 @@ export function statesOf(elements: Element[], { attribute, sight }: Asked): Elem
       secret: control.matches(
         '[type=password], [autocomplete*=-password], [autocomplete*=cc-number], [autocomplete*=cc-csc]',
       ),
+      isFrame: element.matches('iframe, frame'),
       attribute: attribute ? element.getAttribute(attribute) : null,
     };
   });

@@ -378,6 +378,20 @@ export function behavesAsPageAgent(createAgent, device) {
       await pass([{ goto: form('/leave') }, { click: 'Send' }]);
     });
 
+    it('warns of an absence that is only in how the target is written', async () => {
+      const body = `<p>line<br>two</p><iframe></iframe><iframe srcdoc="Declined"></iframe><select><option>A<option>Spain</select>
+        <details><summary>More</summary>Inside</details>`;
+      const targets = [{ role: 'buton' }, { xpath: '//p/text()' }, 'line two', 'Declined', 'Spain', 'ne two'];
+      const framed = { text: 'Declined', in: { css: 'iframe' } };
+      const checks = [...[...targets, framed].map((notSee) => ({ notSee })), { see: 'More' }, { see: 'Inside' }];
+      expect(await warnings([{ goto: html(body) }, ...checks])).toEqual(
+        ['no ARIA role', 'only elements', 'across several', 'in a frame', 'one frame', 'hidden part'].map((words) =>
+          expect.stringContaining(words),
+        ),
+      );
+      expect((await run([{ see: { xpath: 'count(//p)' } }])).error.kind).toBe('journey');
+    });
+
     it('warns of an absence from an error page, a blank page or a part that is not there', async () => {
       expect(
         await warnings([
