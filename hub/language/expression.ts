@@ -100,11 +100,12 @@ function collect(node: ASTNode, bound: ReadonlySet<string>, optional: boolean, i
     for (const argument of rest) collect(argument, inner, optional, into);
     return;
   }
-  if (node.op === 'value') return;
   const guarded = optional || (node.op === 'call' && node.args[0] === 'has');
-  for (const child of [node.args].flat(3)) {
-    if (typeof child === 'object') collect(child, inner, guarded, into);
-  }
+  for (const child of childrenOf(node)) collect(child, inner, guarded, into);
+}
+
+export function childrenOf(node: ASTNode): ASTNode[] {
+  return node.op === 'value' ? [] : [node.args].flat(3).filter((child) => typeof child === 'object');
 }
 
 export function chainOf(node: ASTNode): Reference | undefined {

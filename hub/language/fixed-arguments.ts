@@ -2,7 +2,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { tried } from '../../shared/tried.ts';
 import { xpathProblem } from './cel-xml.ts';
-import { evaluate } from './expression.ts';
+import { childrenOf, evaluate } from './expression.ts';
 import type { Moment } from './moment.ts';
 
 /** For each argument, one that is good beside any other. The methods are all a timestamp's. */
@@ -18,8 +18,7 @@ const STAND_INS = new Map([
 const ANY_MOMENT: Moment = { seed: '', asker: '', at: 0, secrets: () => [], hide: () => {} };
 
 export function argumentProblems(node: ASTNode): string[] {
-  if (node.op === 'value') return [];
-  const inner = [node.args].flat(3).flatMap((child) => (typeof child === 'object' ? argumentProblems(child) : []));
+  const inner = childrenOf(node).flatMap(argumentProblems);
   const own =
     node.op === 'call'
       ? problemOf(node.args[0], node.args[1])

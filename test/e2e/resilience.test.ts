@@ -21,7 +21,7 @@ const cellOf = ({ step, fault, outcome, kind, unverified }) =>
 
 describe('on the demo shop', { timeout: 180_000 }, () => {
   const onPhone = readFileSync(join(packageRoot, 'journeys/checkout.journey.yaml'), 'utf8');
-  // Each run starts a phone of its own, so one test has it.
+  // A run is slower on the phone, so one test has it.
   const checkout = onPhone.replace('mobile:', 'web:').replace('tap:', 'click:');
   async function breakCheckout(flags: string[], { journey = checkout, idempotencyKeys = true } = {}) {
     const { env } = await startForTest(startShop, { idempotencyKeys });
